@@ -6,7 +6,8 @@ bison_target(grammar grammar.y ${CMAKE_CURRENT_BINARY_DIR}/grammar.c
 flex_target(lexer lexer.l ${CMAKE_CURRENT_BINARY_DIR}/lexer.c)
 add_flex_bison_dependency(lexer grammar)
 
-add_library(gpucc_pragmas STATIC directive.c recognize.c rules.c ${BISON_grammar_OUTPUTS} ${FLEX_lexer_OUTPUTS})
+add_library(gpucc_pragmas STATIC directive.c openacc.c openmp.c recognize.c rules.c standards.c
+    ${BISON_grammar_OUTPUTS} ${FLEX_lexer_OUTPUTS})
 target_include_directories(gpucc_pragmas PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gpucc_pragmas PUBLIC gpucc_support)
 # Flex's scanner takes a semantic value that our tokens do not have.

@@ -68,9 +68,16 @@ Directive *parse_directive(const char *text, DirectiveError *error)
     }
     ParseState state = {0};
     splice_lines(&state, text, size);
-    run_parser(&state);
+    const char *rest = state.text;
+    if (!is_one_of(take_word(&rest), "acc omp") || begin_standard_directive(&state))
+        run_parser(&state);
+    Directive *directive = state.directive;
     if (!state.error)
-        return state.directive;
+        return directive;
+    // The host compiler may know more of OpenMP than we do.
+    if (directive && directive->traits & TRAIT_HOSTS_OWN)
+        return NEW(Directive, directive->kind == DIRECTIVE_THREADS ? DIRECTIVE_THREADS : DIRECTIVE_OTHER, directive->keyword, .name = directive->name, .text = directive->text,
+                   .traits = TRAIT_STANDARD | TRAIT_HOSTS_OWN | TRAIT_NEEDS_THREADS, .problem = state.error->message);
     *error = *state.error;
     return NULL;
 }

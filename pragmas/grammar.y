@@ -1,5 +1,5 @@
-// The grammar of `#pragma gpu`. It gives a directive its shape and delimits the C expressions in it; rules.c says
-// which clauses and how many arguments each directive takes.
+// The grammar of `#pragma gpu`, `acc` and `omp`. It gives a directive its shape and delimits the C expressions in it;
+// rules.c and standards.c say which clauses and how many arguments each directive takes.
 %require "3.6"
 %define api.pure full
 %define api.prefix {pragma_}
@@ -18,6 +18,7 @@
 %code {
 int pragma_lex(PRAGMA_STYPE *value, Span *span, void *scanner);
 static void pragma_error(const Span *span, void *scanner, ParseState *state, const char *message);
+static void reject_token(ParseState *state, Span span);
 
 #define YYLLOC_DEFAULT(span, parts, count) \
     ((span) = (Span){(count) ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end, YYRHSLOC(parts, count).end})
@@ -28,16 +29,20 @@ static void pragma_error(const Span *span, void *scanner, ParseState *state, con
 %initial-action { @$ = (Span){0, 0}; }
 
 %token GPU ENTER_OR_EXIT WAIT
-%token ITEMS_CLAUSE REDUCTION_CLAUSE VALUES_CLAUSE
+%token STANDARD  // stands for the name of an `acc` or `omp` directive
+%token MODIFIERS // an opening parenthesis, words and a colon
+%token ITEMS_CLAUSE REDUCTION_CLAUSE VALUES_CLAUSE STEPPED_CLAUSE ANY_CLAUSE
 %token WORD LITERAL OPERATOR MEMBER
 %type <ClauseItem> item section
 %type <SectionRange> range
+%type <Snippet> length
 
 %%
 
 pragma
     : GPU directive clauses     { if (!end_directive(state)) YYABORT; }
     | GPU wait queue clauses
+    | STANDARD clauses          { end_standard_directive(state); }
     ;
 
 directive
@@ -63,12 +68,26 @@ clauses
 comma: %empty | ',' ;
 
 clause
-    : items_keyword '(' items ')'
+    : items_keyword open items ')'
     | reduction_keyword '(' reduction_operator ':' items ')'
     | values_keyword
-    | values_keyword '(' values ')'
+    | values_keyword open values ')'
+    | stepped_keyword '(' items step ')'
+    | any_keyword
+    | any_keyword '(' anything ')' { CLAUSE.word = TEXT(@3); }
     ;
 
+open
+    : '('
+    | MODIFIERS                 { if (!set_modifiers(state, TEXT(((Span){@1.start + 1, @1.end - 1})))) YYABORT; }
+    ;
+
+step: %empty | ':' expression ;
+anything: any_piece | anything any_piece ;
+any_piece: atom | group | ',' | ':' | '?' ;
+
+stepped_keyword: STEPPED_CLAUSE { if (!begin_clause(state, TEXT(@1))) YYABORT; } ;
+any_keyword: ANY_CLAUSE         { if (!begin_clause(state, TEXT(@1))) YYABORT; } ;
 items_keyword: ITEMS_CLAUSE     { if (!begin_clause(state, TEXT(@1))) YYABORT; } ;
 reduction_keyword: REDUCTION_CLAUSE { if (!begin_clause(state, TEXT(@1))) YYABORT; } ;
 // A plain WORD here is an unknown clause, which begin_clause reports.
@@ -100,8 +119,14 @@ section
     ;
 
 range
-    : '[' expression ':' expression ']' { $$ = (SectionRange){TEXT(@2), TEXT(@4)}; }
-    | '[' ':' expression ']'            { $$ = (SectionRange){.length = TEXT(@3)}; }
+    : '[' expression ':' length { $$ = (SectionRange){TEXT(@2), $4}; }
+    | '[' ':' length            { $$ = (SectionRange){.length = $3}; }
+    ;
+
+length
+    : expression ']'            { $$ = TEXT(@1); }
+    | ']'                       { $$ = (Snippet){0};
+                                  if (!state->parts) { reject_token(state, @1); YYABORT; } }
     ;
 
 dereference: object | '*' dereference ;
@@ -135,6 +160,11 @@ static bool expects(const yypcontext_t *context, yysymbol_kind_t symbol)
     return false;
 }
 
+static void reject_token(ParseState *state, Span span)
+{
+    reject(state, span, format("unexpected '%s' in '%s'", TEXT(span).text, CLAUSE.keyword.text), clause_usage(state));
+}
+
 static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, ParseState *state)
 {
     (void)scanner;
@@ -161,8 +191,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, Par
     else if (!in_brackets)
         reject(state, span, format("expected '(' after '%s'", CLAUSE.keyword.text), clause_usage(state));
     else
-        reject(state, span, format("unexpected '%s' in '%s'", TEXT(span).text, CLAUSE.keyword.text),
-               clause_usage(state));
+        reject_token(state, span);
     return 0;
 }
 

@@ -59,17 +59,18 @@ static int end_of_text(ParseState *state)
                 format("add the missing '%c'", closer_of(state->text[at])));
 }
 
-static int clause_token(const char *word)
+static int clause_token(const ParseState *state, const char *word)
 {
-    static const int tokens[] = {
-        [FORM_ITEMS] = ITEMS_CLAUSE, [FORM_REDUCTION] = REDUCTION_CLAUSE, [FORM_VALUES] = VALUES_CLAUSE};
+    static const int tokens[] = {[FORM_ITEMS] = ITEMS_CLAUSE, [FORM_REDUCTION] = REDUCTION_CLAUSE,
+                                 [FORM_VALUES] = VALUES_CLAUSE, [FORM_STEPPED_ITEMS] = STEPPED_CLAUSE,
+                                 [FORM_ANY] = ANY_CLAUSE};
     ClauseForm form;
-    return clause_form(word, &form) ? tokens[form] : WORD;
+    return clause_form(state, word, &form) ? tokens[form] : WORD;
 }
 %}
 
-/* After the word gpu comes the directive's name, and then its clauses. */
-%s NAME CLAUSES
+/* After the word gpu comes the directive's name, and then its clauses. A standard's clause may begin with modifiers. */
+%s NAME CLAUSES KEYWORD
 
 word    [A-Za-z_$\x80-\xff][A-Za-z0-9_$\x80-\xff]*
 number  \.?[0-9]([A-Za-z0-9_.]|[eEpP][+-])*
@@ -78,6 +79,14 @@ comment "/*"([^*]|"*"+[^*/])*"*"+"/"|"//"[^\r\n]*
 
 %%
 
+%{
+    if (yyextra->parts && !yyextra->has_begun) {
+        yyextra->has_begun = true;
+        BEGIN(CLAUSES);
+        return STANDARD;
+    }
+%}
+
 [ \t\f\v\r\n]+|{comment}  memset(yyextra->text + yylloc->start, BLANK, (size_t)yyleng);
 "/*"                      return fail(yyextra, *yylloc, "this comment is never closed", NULL);
 
@@ -85,7 +94,14 @@ comment "/*"([^*]|"*"+[^*/])*"*"+"/"|"//"[^\r\n]*
 <NAME>"enter"|"exit"      return ENTER_OR_EXIT;
 <NAME>"wait"              { BEGIN(CLAUSES); return WAIT; }
 <NAME>{word}              { BEGIN(CLAUSES); return WORD; }
-<CLAUSES>{word}           return yyextra->depth ? WORD : clause_token(yytext);
+<CLAUSES,KEYWORD>{word}   {
+                              int token = yyextra->depth ? WORD : clause_token(yyextra, yytext);
+                              bool takes_modifiers = token == ITEMS_CLAUSE || token == VALUES_CLAUSE;
+                              BEGIN(yyextra->parts && takes_modifiers ? KEYWORD : CLAUSES);
+                              return token;
+                          }
+<KEYWORD>"("[ \t]*({word}[ \t,]+)*{word}[ \t]*":" { BEGIN(CLAUSES); open_bracket(yyextra, *yylloc); return MODIFIERS; }
+<KEYWORD>"("              { BEGIN(CLAUSES); return open_bracket(yyextra, *yylloc); }
 {word}                    return WORD;
 
 [(\[{]                    return open_bracket(yyextra, *yylloc);
@@ -106,7 +122,7 @@ void run_parser(ParseState *state)
     yyscan_t scanner;
     if (yylex_init_extra(state, &scanner))
         yy_fatal_error("out of memory", NULL);
-    yy_scan_bytes(state->text, (int)state->size, scanner);
+    yy_scan_bytes(state->text + state->position, (int)(state->size - state->position), scanner);
     pragma_parse(scanner, state);
     yylex_destroy(scanner);
 }

@@ -23,12 +23,16 @@ typedef struct {
     unsigned open_brackets[MAX_CLAUSE_NESTING]; // their positions
     unsigned depth;
 
+    unsigned parts;          // of a standard's directive, which decide its clauses; 0 for `gpu`
+    bool has_begun;          // The lexer has said which kind it is.
+    bool is_for_other_device; // The clauses since the last `device_type` are.
+
     Directive *directive;  // NULL until its name has been read
     DirectiveError *error; // the first one
 } ParseState;
 
 // How a clause's arguments are written. The lexer gives each form a token of its own.
-typedef enum { FORM_ITEMS, FORM_REDUCTION, FORM_VALUES } ClauseForm;
+typedef enum { FORM_ITEMS, FORM_REDUCTION, FORM_VALUES, FORM_STEPPED_ITEMS, FORM_ANY } ClauseForm;
 
 // directive.c
 // The length of the backslash and line end that `text` begins with, or 0.
@@ -38,11 +42,24 @@ Snippet snippet_of(const ParseState *state, Span span);
 bool reject(ParseState *state, Span span, const char *message, const char *advice);
 bool reject_snippet(ParseState *state, Snippet snippet, const char *message, const char *advice);
 
+// recognize.c: the word that comes next, after blanks and comments, or an empty one. It moves `text` past that.
+const char *take_word(const char **text);
+
 // lexer.l: runs the grammar over state->text.
 void run_parser(ParseState *state);
 
+// standards.c: the same actions for OpenACC and OpenMP. The first reads the name, and moves the position past it.
+bool begin_standard_directive(ParseState *state);
+bool standard_clause_form(const ParseState *state, const char *word, ClauseForm *form);
+bool begin_standard_clause(ParseState *state, Snippet keyword);
+bool set_modifiers(ParseState *state, Snippet words);
+bool set_standard_operator(ParseState *state, Snippet word);
+bool end_standard_clause(ParseState *state);
+void end_standard_directive(ParseState *state);
+const char *standard_clause_usage(const ParseState *state);
+
 // rules.c: the grammar's actions. Each is false after an error.
-bool clause_form(const char *word, ClauseForm *form);
+bool clause_form(const ParseState *state, const char *word, ClauseForm *form);
 bool begin_directive(ParseState *state, Snippet keyword, const char *name);
 bool begin_clause(ParseState *state, Snippet keyword);
 bool set_reduction_operator(ParseState *state, Snippet word);

@@ -16,8 +16,7 @@ static const char *skip_blanks(const char *text)
     }
 }
 
-// Empty if no word comes next.
-static const char *take_word(const char **text)
+const char *take_word(const char **text)
 {
     Text word = {0};
     const char *at = skip_blanks(*text);
@@ -31,9 +30,36 @@ static const char *take_word(const char **text)
     return text_string(&word);
 }
 
-bool is_gpu_pragma(const char *text)
+static unsigned reading;
+
+void set_reading(unsigned chosen)
 {
-    return equal(take_word(&text), "gpu");
+    reading = chosen;
+}
+
+unsigned current_reading(void)
+{
+    return reading;
+}
+
+bool is_directive(const char *text)
+{
+    const char *first = take_word(&text);
+    return equal(first, "gpu") || (equal(first, "acc") && reading & READS_OPENACC) ||
+           (equal(first, "omp") && reading & READS_OPENMP);
+}
+
+bool needs_translation(const char *text)
+{
+    DirectiveError error;
+    if (!is_directive(text))
+        return false;
+    const Directive *directive = parse_directive(text, &error);
+    if (!directive || !(directive->traits & TRAIT_HOSTS_OWN))
+        return true;
+    bool is_for_threads = directive->kind != DIRECTIVE_OTHER && directive->kind != DIRECTIVE_ATOMIC &&
+                          !(directive->traits & TRAIT_NO_PROMISE);
+    return reading & OFFLOADS_HOST_OPENMP && (is_for_threads || directive->problem);
 }
 
 // Other compilers have pragmas named loop, data and the like, so those count only with one of our clauses.
@@ -60,12 +86,16 @@ const char *near_miss_warning(const char *text)
     const char *rest = text;
     const char *first = take_word(&rest);
     const char *second = take_word(&rest);
-    if (!*first || equal(first, "gpu"))
+    if (!*first || is_directive(text))
         return NULL;
     if (equal(first, "acc"))
-        return "'#pragma acc' is ignored: gpu-cc does not read OpenACC yet; use '#pragma gpu'";
+        return "'#pragma acc' is ignored; -fopenacc reads OpenACC";
     if (equal(first, "omp") && equal(second, "target"))
-        return "'#pragma omp target' is left to the host compiler: gpu-cc does not read it yet; use '#pragma gpu'";
+        return "'#pragma omp target' is ignored; -fopenmp reads it";
+    if (reading & READS_OPENACC && (strcasecmp(first, "acc") == 0 || strcasecmp(first, "openacc") == 0))
+        return format("'#pragma %s' is ignored; did you mean '#pragma acc'?", first);
+    if (reading & READS_OPENMP && (strcasecmp(first, "omp") == 0 || strcasecmp(first, "openmp") == 0))
+        return format("'#pragma %s' is ignored; did you mean '#pragma omp'?", first);
     if (lacks_only_prefix(text, first))
         return format("'#pragma %s' is ignored; did you mean '#pragma gpu %s'?", first, nearest_directive(first));
     if (is_misspelt_prefix(first, second))

@@ -1,4 +1,4 @@
-// Which clauses each directive takes, and with what arguments. The grammar calls these as it goes, so the error that
+// Which clauses each `gpu` directive takes, and with what arguments. The grammar calls these as it goes, so the error that
 // is reported is the leftmost one.
 #include <ctype.h>
 
@@ -61,6 +61,11 @@ const char *clause_spelling(ClauseKind kind)
     return clause_names[kind];
 }
 
+bool is_data_clause(ClauseKind kind)
+{
+    return kind <= CLAUSE_DEVICE || kind == CLAUSE_IF_MAPPED;
+}
+
 const char *nearest_directive(const char *word)
 {
     if (is_one_of(word, "enter exit"))
@@ -113,8 +118,10 @@ static bool is_identifier(const char *text)
     return !*end && !isdigit((unsigned char)*text);
 }
 
-bool clause_form(const char *word, ClauseForm *form)
+bool clause_form(const ParseState *state, const char *word, ClauseForm *form)
 {
+    if (state->parts)
+        return standard_clause_form(state, word, form);
     size_t kind = index_of(word, clause_names, COUNT_OF(clause_names));
     if (kind == COUNT_OF(clause_names))
         return false;
@@ -124,6 +131,8 @@ bool clause_form(const char *word, ClauseForm *form)
 
 const char *clause_usage(const ParseState *state)
 {
+    if (state->parts)
+        return standard_clause_usage(state);
     return format("write it like %s", rules[LAST(state->directive->clauses).kind].example);
 }
 
@@ -131,7 +140,7 @@ bool begin_directive(ParseState *state, Snippet keyword, const char *name)
 {
     size_t kind = index_of(name, directive_names, COUNT_OF(directive_names));
     if (kind < COUNT_OF(directive_names)) {
-        state->directive = NEW(Directive, .kind = (DirectiveKind)kind, .keyword = keyword);
+        state->directive = NEW(Directive, .kind = (DirectiveKind)kind, .keyword = keyword, .name = format("gpu %s", name));
         return true;
     }
     const char *meant = nearest_directive(name);
@@ -154,6 +163,8 @@ static const char *unknown_clause_advice(DirectiveKind directive, const char *wo
 
 bool begin_clause(ParseState *state, Snippet keyword)
 {
+    if (state->parts)
+        return begin_standard_clause(state, keyword);
     Directive *directive = state->directive;
     size_t kind = index_of(keyword.text, clause_names, COUNT_OF(clause_names));
     if (kind == COUNT_OF(clause_names))
@@ -176,6 +187,8 @@ bool begin_clause(ParseState *state, Snippet keyword)
 
 bool set_reduction_operator(ParseState *state, Snippet word)
 {
+    if (state->parts)
+        return set_standard_operator(state, word);
     if (!is_identifier(word.text) && !is_one_of(word.text, "+ * & | ^ && ||"))
         return reject_snippet(state, word, format("'%s' is not a reduction operator", word.text),
                               equal(word.text, "-") ? "use '+', which covers subtraction"
@@ -202,6 +215,8 @@ static bool check_argument_count(ParseState *state, const Clause *clause)
 bool end_clause(ParseState *state)
 {
     static const char *const units[] = {"thread", "warp", "block"};
+    if (state->parts)
+        return end_standard_clause(state);
     Clause *clause = &LAST(state->directive->clauses);
     if (!check_argument_count(state, clause))
         return false;

@@ -11,6 +11,7 @@
 
 #include "extents.h"
 #include "host_memory.h"
+#include "separate.h"
 #include "table.h"
 
 #include <limits.h>
@@ -162,7 +163,8 @@ static void refresh_slot(uintptr_t address)
     struct table *table = &gpucc_state->table;
     const uintptr_t end = address + sizeof(void *);
     struct range stale = {.end = address};
-    if (gpucc_ranges_next(&table->stale, &stale, end) && !gpucc_ranges_cover(&table->patches, address, end)) {
+    if (gpucc_ranges_next(&table->stale, &stale, end) && !gpucc_ranges_cover(&table->patches, address, end) &&
+        !gpucc_ranges_cover(&gpucc_state->separate.apart, address, end)) {
         const struct mirror *mirror = gpucc_mirror_at(stale.start);
         gpucc_write_back(gpucc_min(address, mirror->start), gpucc_max(end, mirror->end));
     }
@@ -230,7 +232,8 @@ void gpucc_walk_links(gpucc_region *region)
     }
     for (size_t i = 0; i < walk.visits.count; i++) {
         const struct visit holder = walk.visits.items[i];
-        for (int k = 0; k < region->link_count; k++)
+        /* Pointers in memory that only the device has are the device's already. */
+        for (int k = 0; k < region->link_count && !gpucc_is_device_address(holder.start); k++)
             if (region->links[k].holder == holder.kind)
                 scan(&walk, &holder, &region->links[k]);
     }

@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include "profile.h"
+#include "separate.h"
 #include "table.h"
 
 #include <ctype.h>
@@ -41,7 +42,7 @@ static int first_device_named(void)
     const char *text = setting("GPUCC_DEVICES");
     int first = -1;
     if (!text)
-        return 0;
+        return gpucc_standard_ordinal();
     for (const char *at = text;;) {
         char *end;
         const long ordinal = strtol(at, &end, 10);
@@ -116,7 +117,7 @@ double gpucc_now(void)
 static void start(const gpucc_backend *backend)
 {
     struct state *state = gpucc_state;
-    const char *choice = setting("GPUCC_DEVICE");
+    const char *choice = setting("GPUCC_DEVICE") ? setting("GPUCC_DEVICE") : gpucc_standard_choice();
     const bool host = choice && strcmp(choice, "host") == 0;
     state->mode = ON_HOST;
     state->device_required = choice && strcmp(choice, "gpu") == 0;
@@ -158,7 +159,7 @@ bool gpucc_lock_device(const gpucc_site *site)
         lose_device("CUDA has shut down, as the program is exiting");
     if (state->mode == DEVICE_LOST)
         fall_back(state->why_lost);
-    if (state->mode != ON_DEVICE) {
+    if (state->mode != ON_DEVICE || gpucc_prefers_host()) {
         gpucc_unlock();
         return false;
     }

@@ -12,7 +12,9 @@ static void report(const char *severity, const char *format, va_list arguments)
 {
     const gpucc_site *site = gpucc_state ? gpucc_state->site : NULL;
     flockfile(stderr);
-    if (site)
+    if (site && !site->line)
+        fprintf(stderr, "%s: %s: ", site->file, severity);
+    else if (site)
         fprintf(stderr, "%s:%d: %s: ", site->file, site->line, severity);
     else
         fprintf(stderr, "gpu-cc: %s: ", severity);

@@ -3,6 +3,7 @@
 #include "extents.h"
 
 #include "host_memory.h"
+#include "separate.h"
 
 #include <string.h>
 
@@ -132,6 +133,12 @@ static struct candidates find_objects(uintptr_t pointer, size_t element_size)
 struct candidates gpucc_find_extents(uintptr_t pointer, size_t element_size)
 {
     struct range section;
+    const struct mapped *mapped = gpucc_mapped_at(pointer);
+    if (mapped) {
+        struct candidates found = {0};
+        add(&found, (struct range){mapped->start, mapped->end, 0}, false);
+        return found;
+    }
     if (find_section(pointer, &section))
         return find_around(find_section, pointer, element_size);
 

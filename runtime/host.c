@@ -4,6 +4,7 @@
 #include "check.h"
 #include "device.h"
 #include "extents.h"
+#include "separate.h"
 #include "table.h"
 
 #include <malloc.h>
@@ -120,6 +121,8 @@ void gpucc_host_unknown(void)
         return;
     await_kernels();
     gpucc_release_kept();
+    if (gpucc_is_offloading())
+        gpucc_touch_everything(GPUCC_READ | GPUCC_WRITE);
     gpucc_unlock();
 }
 
@@ -142,15 +145,32 @@ void gpucc_local_ends(const gpucc_local *local)
     gpucc_unlock();
 }
 
-const void *gpucc_current(const void *address, gpucc_size size)
+static const void *current(const void *address, size_t size, bool wants_hosts_own)
 {
     static const _Alignas(MAX_CURRENT_BYTES) char zeros[MAX_CURRENT_BYTES];
-    if ((uintptr_t)address < NULL_PAGE)
+    static _Thread_local _Alignas(MAX_CURRENT_BYTES) char fetched[MAX_CURRENT_BYTES];
+    const uintptr_t start = (uintptr_t)address;
+    if (start < NULL_PAGE)
         return zeros;
-    if (gpucc_holds_data()) {
-        gpucc_lock(NULL);
-        gpucc_touch((uintptr_t)address, (uintptr_t)address + size, GPUCC_READ);
-        gpucc_unlock();
+    if (!gpucc_holds_data())
+        return address;
+    gpucc_lock(NULL);
+    if (gpucc_is_device_address(start)) {
+        gpucc_copy_out(fetched, address, size, "a value");
+        address = fetched;
+    } else if (!wants_hosts_own || !gpucc_ranges_cover(&gpucc_state->separate.apart, start, start + size)) {
+        gpucc_touch(start, start + size, GPUCC_READ);
     }
+    gpucc_unlock();
     return address;
+}
+
+const void *gpucc_current(const void *address, gpucc_size size)
+{
+    return current(address, size, false);
+}
+
+const void *gpucc_current_pointer(const void *address)
+{
+    return current(address, sizeof(void *), true);
 }

@@ -4,6 +4,7 @@
 #include "check.h"
 #include "device.h"
 #include "profile.h"
+#include "separate.h"
 #include "table.h"
 
 #include <string.h>
@@ -206,6 +207,7 @@ int gpucc_end(gpucc_region *region)
     gpucc_write_back_all(&region->small);
     gpucc_write_back_all(&region->transient);
     gpucc_forget_all(&region->transient);
+    gpucc_restore_memory(region);
     if (is_vetoed(region))
         return gpucc_decline(region, region->veto_reason);
     store_results(region);
@@ -232,6 +234,10 @@ int gpucc_decline(gpucc_region *region, const char *reason)
     if (gpucc_first_warning_at(region->site))
         gpucc_warning("running this loop on the host: %s", reason);
     table->in_region = false;
+    gpucc_restore_memory(region);
+    for (const gpucc_array *array = region->arrays; array && !gpucc_state->backend->emulated; array = array->next)
+        if (gpucc_is_device_address(array->pointer))
+            gpucc_error("the host cannot run it after all, as '%s' is a device address", array->name);
     gpucc_touch_everything(GPUCC_READ | GPUCC_WRITE);
     gpucc_region_free(region);
     gpucc_unlock();

@@ -104,7 +104,8 @@ static unsigned perhaps(unsigned how)
 static void add_sibling_sections(gpucc_array *array, unsigned how, uintptr_t start, uintptr_t end)
 {
     struct ranges *sections = &gpucc_state->table.sections;
-    if (!gpucc_ranges_overlap(sections, array->pointer, array->pointer + 1))
+    if (!gpucc_ranges_overlap(sections, array->pointer, array->pointer + 1) ||
+        !gpucc_ranges_empty(&gpucc_state->separate.exposed))
         return;
     const struct candidates objects = gpucc_find_known_objects(array->pointer, 0);
     if (objects.count == 0 || objects.items[0].coarse)

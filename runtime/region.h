@@ -93,6 +93,7 @@ struct gpucc_region {
     struct ranges used, written, overwritten;
     struct ranges small;       /* what is written of these comes back at once */
     struct ranges transient;   /* forgotten at the end */
+    struct ranges displaced;   /* mapped, but the kernel is to have the host's copy */
     struct ranges device_view; /* device addresses of the region's mirrors, to their shifts; made on demand */
 };
 

@@ -5,25 +5,14 @@
 #include "check.h"
 #include "device.h"
 #include "extents.h"
+#include "separate.h"
 #include "table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A value in table.resident counts scopes in its low half, and `enter data` in its high half. */
 static const uintptr_t one_scope = 1, one_entry = (uintptr_t)1 << 32;
-
-struct section {
-    uintptr_t start, end;
-    gpucc_clause clause;
-};
-
-struct gpucc_scope {
-    const gpucc_site *site;
-    gpucc_directive directive;
-    bool keep;
-    gpucc_scope *outer_clauses;
-    LIST(struct section) sections;
-};
 
 static _Thread_local gpucc_scope *innermost_clauses;
 
@@ -33,14 +22,21 @@ void gpucc_clauses_may_keep(bool keep)
         innermost_clauses->keep = keep;
 }
 
+static bool is_for_kernels(gpucc_directive directive)
+{
+    return directive == GPUCC_CLAUSES || directive == GPUCC_OFFLOAD;
+}
+
 gpucc_scope *gpucc_open(const gpucc_site *site, gpucc_directive directive, int condition)
 {
-    if (!condition || !gpucc_lock_device(site))
+    if (directive == GPUCC_WHOLE_RUN)
+        gpucc_lock(site);
+    else if (!condition || !gpucc_lock_device(site))
         return NULL;
     gpucc_scope *scope = gpucc_allocate(sizeof *scope);
     scope->site = site;
     scope->directive = directive;
-    if (directive == GPUCC_CLAUSES) {
+    if (is_for_kernels(directive)) {
         scope->outer_clauses = innermost_clauses;
         innermost_clauses = scope;
     }
@@ -76,6 +72,11 @@ static void hold(struct section section, uintptr_t unit)
     }
 }
 
+void gpucc_hold(struct section section)
+{
+    hold(section, one_scope);
+}
+
 static bool holds(const gpucc_scope *scope)
 {
     return scope->directive != GPUCC_EXIT_DATA && scope->directive != GPUCC_UPDATE;
@@ -90,6 +91,9 @@ static _Noreturn void absent(const char *name)
 
 static void add_section(gpucc_scope *scope, const char *name, struct section section)
 {
+    if (section.clause & GPUCC_SEPARATE && gpucc_map_section(scope, name, section))
+        return;
+    section.clause %= GPUCC_SEPARATE;
     if (section.clause == GPUCC_PRESENT &&
         !gpucc_ranges_overlap(&gpucc_state->table.resident, section.start, section.end))
         absent(name);
@@ -112,7 +116,7 @@ void gpucc_section(gpucc_scope *scope, gpucc_clause clause, const char *name, co
     if (count < 0 || start == 0 || end == INTPTR_MAX)
         gpucc_error("the section %s[%lld:%lld] %s", name, first, count,
                     count < 0 ? "has a negative length" : "lies outside the address space");
-    if (gpucc_state->mode == ON_DEVICE)
+    if (gpucc_state->mode == ON_DEVICE || scope->directive == GPUCC_WHOLE_RUN)
         add_section(scope, name, (struct section){start, end, clause});
     gpucc_unlock();
 }
@@ -179,6 +183,16 @@ static void let_go(struct section section, uintptr_t unit, struct ranges *ended)
     }
 }
 
+void gpucc_let_go(uintptr_t start, uintptr_t end)
+{
+    struct table *table = &gpucc_state->table;
+    struct ranges ended = {0};
+    let_go((struct section){start, end, GPUCC_DELETE}, one_scope, &ended);
+    gpucc_ranges_erase_all(&table->sections, &ended);
+    gpucc_ranges_erase_all(&table->owed, &ended);
+    gpucc_ranges_clear(&ended);
+}
+
 static bool brings_back(gpucc_clause clause)
 {
     return clause == GPUCC_COPY || clause == GPUCC_COPYOUT || clause == GPUCC_PRESENT;
@@ -204,7 +218,7 @@ static void end_residency(const gpucc_scope *scope)
         let_go(scope->sections.items[i], scope->directive == GPUCC_EXIT_DATA ? one_entry : one_scope, &ended);
     sort_ended(scope, &ended, &returning, &dropped);
     if (gpucc_state->checker)
-        gpucc_state->checker->sections_ended(&ended, &returning, scope->keep || scope->directive != GPUCC_CLAUSES);
+        gpucc_state->checker->sections_ended(&ended, &returning, scope->keep || !is_for_kernels(scope->directive));
     gpucc_ranges_erase_all(&table->sections, &ended);
     gpucc_ranges_erase_all(&table->created, &ended);
     gpucc_ranges_erase_all(&table->copied_out, &ended);
@@ -250,14 +264,22 @@ void gpucc_close(gpucc_scope **scope)
     if (!closing)
         return;
     *scope = NULL;
+    if (!closing->site) {
+        memcpy(gpucc_pointer(closing->variable.start), closing->value, closing->variable.end - closing->variable.start);
+        free(closing);
+        return;
+    }
     gpucc_lock(closing->site);
-    if (closing->directive == GPUCC_CLAUSES)
+    if (is_for_kernels(closing->directive))
         innermost_clauses = closing->outer_clauses;
+    gpucc_end_offload(closing);
+    gpucc_unmap_sections(closing);
     if (closing->directive == GPUCC_UPDATE)
         update(closing);
     else
         end_residency(closing);
     free(closing->sections.items);
+    free(closing->mapped_sections.items);
     free(closing);
     gpucc_unlock();
 }

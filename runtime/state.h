@@ -56,6 +56,17 @@ struct table {
     unsigned host_misses;        /* small host accesses since the last kernel that needed a copy */
 };
 
+/* What OpenACC and OpenMP have mapped; separate.h explains it. */
+struct separate_memory {
+    struct ranges mapped;   /* to the struct mapped */
+    struct ranges apart;    /* mapped, and the host's address holds the host's own copy */
+    struct ranges lent;     /* mapped, and it holds the device's: to the pthread_t that borrowed it */
+    struct ranges saved;    /* apart, and unless it is stale, the device's copy is in `aside` too */
+    struct ranges exposed;  /* device addresses that the program knows, to the struct mapped that they belong to */
+    struct ranges pointers; /* pointer variables that `enter data` has named bare, to how often */
+    struct ranges scalars;  /* small variables that are mapped for the whole run */
+};
+
 enum { NAMED_ARRAYS = 8 };
 
 /* The last kernel that nobody has waited for, to blame for a fault. */
@@ -97,6 +108,7 @@ struct state {
     unsigned char *staging;
 
     struct table table;
+    struct separate_memory separate;
     LIST(struct cached_file) cached_files;
 
     bool (*tracker)(uintptr_t address, struct range *object);

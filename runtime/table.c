@@ -6,6 +6,7 @@
 #include "check.h"
 #include "device.h"
 #include "host_memory.h"
+#include "separate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,9 +60,10 @@ static void destroy(struct mirror *mirror)
 {
     gpucc_ranges_erase(&gpucc_state->table.mirrors, mirror->start, mirror->end);
     unlink_mirror(mirror);
-    if (gpucc_state->backend->emulated)
+    if (mirror->block.address && gpucc_state->backend->emulated)
         gpucc_forbid(mirror->block.address, lead_of(mirror), false);
-    gpucc_block_release(mirror->block);
+    if (mirror->block.address)
+        gpucc_block_release(mirror->block);
     free(mirror->shadow);
     free(mirror);
 }
@@ -86,10 +88,11 @@ void gpucc_forget(uintptr_t start, uintptr_t end)
         start = slot.start;
     if (gpucc_ranges_find(&table->patches, end - 1, &slot))
         end = slot.end;
-    erase_knowledge(start, end);
+    for (struct range gap = {.end = start}; gpucc_ranges_next_gap(&gpucc_state->separate.apart, &gap, end);)
+        erase_knowledge(gap.start, gap.end);
     for (struct range piece = {.end = start}; gpucc_ranges_next(&table->mirrors, &piece, end);) {
         struct mirror *mirror = gpucc_pointer(piece.value);
-        if (!in_use(mirror) && !gpucc_ranges_overlap(&table->current, mirror->start, mirror->end))
+        if (!in_use(mirror) && !mirror->pins && !gpucc_ranges_overlap(&table->current, mirror->start, mirror->end))
             destroy(mirror);
     }
 }
@@ -102,8 +105,15 @@ void gpucc_forget_all(struct ranges *set)
 
 static void evict(struct mirror *mirror)
 {
+    struct ranges apart = {0};
+    for (struct range piece = {.end = mirror->start}; gpucc_ranges_next(&gpucc_state->table.current, &piece, mirror->end);)
+        for (struct range part = {.end = piece.start}; gpucc_ranges_next(&gpucc_state->separate.apart, &part, piece.end);)
+            gpucc_ranges_add(&apart, part.start, part.end);
+    gpucc_lend_all(&apart);
     gpucc_write_back(mirror->start, mirror->end);
     erase_knowledge(mirror->start, mirror->end);
+    gpucc_give_back_all(&apart);
+    gpucc_ranges_clear(&apart);
     destroy(mirror);
 }
 
@@ -119,7 +129,7 @@ static struct block block_by_evicting(size_t size)
             mirror = mirror->older;
         while (mirror && !block.address) {
             struct mirror *next = mirror->newer;
-            if (!in_use(mirror) &&
+            if (!in_use(mirror) && !mirror->pins &&
                 (resident_too || !gpucc_ranges_overlap(&table->resident, mirror->start, mirror->end))) {
                 evict(mirror);
                 block = gpucc_block_try(size);
@@ -202,6 +212,10 @@ void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, const char *
         link_as_newest(old);
         if (old->start <= start && end <= old->end)
             return;
+        if (old->pins)
+            gpucc_error("'%s' is only partly present: the loop goes beyond a section whose device address the program "
+                        "has; map the whole of it at once",
+                        name);
         span = (struct range){gpucc_min(span.start, old->start), gpucc_max(span.end, old->end), 0};
         growths = (unsigned)gpucc_max(growths, old->growths + 1);
         downwards = old->end >= end;
@@ -240,6 +254,21 @@ void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, const char *
     link_as_newest(mirror);
 }
 
+void gpucc_adopt(uintptr_t start, uintptr_t end, uintptr_t device)
+{
+    struct table *table = &gpucc_state->table;
+    for (struct range piece = {.end = start}; gpucc_ranges_next(&table->mirrors, &piece, end);) {
+        struct mirror *old = gpucc_pointer(piece.value);
+        if (old->pins)
+            gpucc_error("%p lies among mapped sections whose device addresses the program has", gpucc_pointer(start));
+        evict(old);
+    }
+    struct mirror *mirror = gpucc_allocate(sizeof *mirror);
+    *mirror = (struct mirror){.start = start, .end = end, .shift = device - start};
+    gpucc_ranges_put(&table->mirrors, start, end, (uintptr_t)mirror);
+    link_as_newest(mirror);
+}
+
 static void release_kept_by(bool this_thread, uintptr_t start, uintptr_t end)
 {
     struct ranges leaving = {0};
@@ -275,6 +304,8 @@ static void note_host_write(uintptr_t start, uintptr_t end)
 void gpucc_touch_everything(unsigned how)
 {
     struct table *table = &gpucc_state->table;
+    if (gpucc_is_offloading())
+        gpucc_lend(0, UINTPTR_MAX);
     gpucc_write_back(0, UINTPTR_MAX);
     if (!(how & (GPUCC_WRITE | GPUCC_OVERWRITE)))
         return;
@@ -287,6 +318,10 @@ void gpucc_touch_everything(unsigned how)
 void gpucc_touch(uintptr_t start, uintptr_t end, unsigned how)
 {
     struct table *table = &gpucc_state->table;
+    if (gpucc_is_offloading())
+        gpucc_lend(start, end);
+    if (gpucc_ranges_cover(&gpucc_state->separate.apart, start, end))
+        return;
     if ((how & (GPUCC_READ | GPUCC_WRITE)) && gpucc_ranges_overlap(&table->stale, start, end)) {
         const unsigned misses = table->host_misses++;
         const uintptr_t ahead =
@@ -302,6 +337,10 @@ void gpucc_touch(uintptr_t start, uintptr_t end, unsigned how)
 void gpucc_discard(uintptr_t start, uintptr_t end)
 {
     struct table *table = &gpucc_state->table;
+    struct mapped *mapped;
+    for (struct range piece = {.end = start}; (mapped = gpucc_next_mapped(&piece, end));)
+        if (!mapped->is_device_only)
+            gpucc_unmap(mapped);
     note_host_write(start, end);
     gpucc_ranges_erase(&table->resident, start, end);
     gpucc_ranges_erase(&table->sections, start, end);
@@ -317,6 +356,7 @@ void gpucc_table_abandon(void)
         free(mirror);
     }
     table->newest = NULL;
+    gpucc_state->separate = (struct separate_memory){0};
     gpucc_ranges_clear(&table->mirrors);
     erase_knowledge(0, UINTPTR_MAX);
     gpucc_discard(0, UINTPTR_MAX);

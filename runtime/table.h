@@ -14,6 +14,7 @@ struct mirror {
     unsigned char *shadow;     /* host memory of the same size, or NULL */
     unsigned long long region; /* the last that used it */
     unsigned growths;
+    unsigned pins; /* While the program knows addresses in it, it stays where it is. */
     struct mirror *newer, *older;
 };
 
@@ -24,10 +25,13 @@ struct mirror *gpucc_mirror_at(uintptr_t address);
 /* Gives the range one mirror, in use by this region, by merging those that it overlaps. `aligned` is the host address
  * that a new mirror should put on a GPUCC_DEVICE_ALIGNMENT boundary: a multiple of 16. */
 void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, const char *name);
+/* Gives the range a mirror in device memory that someone else owns. */
+void gpucc_adopt(uintptr_t start, uintptr_t end, uintptr_t device);
 /* Device memory, for which idle mirrors may be evicted; or an error that names it. */
 struct block gpucc_block_for(const char *name, size_t size);
 
-/* The device's copy no longer counts, even if the host's is stale. Frees mirrors that are left with nothing. */
+/* The device's copy no longer counts, even if the host's is stale. Frees mirrors that are left with nothing. Like
+ * the calls that bring bytes back, it passes over those that are apart (separate.h). */
 void gpucc_forget(uintptr_t start, uintptr_t end);
 void gpucc_forget_all(struct ranges *set);
 /* Brings back and forgets what this thread has kept. */

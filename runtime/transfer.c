@@ -199,6 +199,7 @@ void gpucc_write_back_all(struct ranges *set)
     struct table *table = &gpucc_state->table;
     struct ranges stale = {0};
     gpucc_ranges_add_inside(&stale, set, &table->stale);
+    gpucc_ranges_subtract(&stale, &gpucc_state->separate.apart);
     if (gpucc_state->checker)
         gpucc_state->checker->writing_back(&stale);
     for (struct batch batch = {0}; next_batch(&stale, &batch);) {

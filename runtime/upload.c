@@ -4,6 +4,7 @@
 #include "device.h"
 #include "extents.h"
 #include "profile.h"
+#include "separate.h"
 #include "table.h"
 
 #include <stdlib.h>
@@ -55,7 +56,8 @@ static void place_spans(gpucc_region *region)
 {
     struct span *spans = region->spans.items;
     const size_t count = region->spans.count;
-    const size_t nearby = count < MANY_PIECES ? 0 : gpucc_min(NEARBY_BYTES, gpucc_state->memory_limit / count);
+    const bool may_move_all = gpucc_ranges_empty(&gpucc_state->separate.exposed);
+    const size_t nearby = count < MANY_PIECES || !may_move_all ? 0 : gpucc_min(NEARBY_BYTES, gpucc_state->memory_limit / count);
     if (count > 1)
         qsort(spans, count, sizeof *spans, by_start);
     for (size_t i = 0; i < count;) {
@@ -172,6 +174,7 @@ static void add_shadows(gpucc_region *region, struct demands *demands, struct ra
     gpucc_ranges_add_outside(&bare, &region->written, &region->overwritten);
     gpucc_ranges_subtract(&bare, &table->stale);
     gpucc_ranges_subtract(&bare, &table->shadowed);
+    gpucc_ranges_subtract(&bare, &gpucc_state->separate.apart);
     if (!gpucc_ranges_empty(&bare)) {
         gpucc_ranges_add_inside(&wanted, &bare, gpucc_program_has_threads() ? &region->written : &demands->guessed);
         gpucc_ranges_add_inside(&again, &wanted, &table->current);
@@ -181,6 +184,20 @@ static void add_shadows(gpucc_region *region, struct demands *demands, struct ra
     gpucc_ranges_clear(&bare);
     gpucc_ranges_clear(&wanted);
     gpucc_ranges_clear(&again);
+}
+
+/* The device's value of mapped bytes may be waiting aside. */
+static void send(struct ranges *upload, struct ranges *foreign)
+{
+    struct ranges waiting = {0}, apart = {0};
+    gpucc_ranges_add_inside(&apart, upload, &gpucc_state->separate.apart);
+    gpucc_ranges_add_inside(&waiting, &apart, &gpucc_state->separate.saved);
+    gpucc_lend_all(&waiting);
+    gpucc_send(upload, foreign);
+    gpucc_ranges_add_all(&gpucc_state->table.current, upload);
+    gpucc_give_back_all(&waiting);
+    gpucc_ranges_clear(&waiting);
+    gpucc_ranges_clear(&apart);
 }
 
 void gpucc_upload(gpucc_region *region)
@@ -193,6 +210,7 @@ void gpucc_upload(gpucc_region *region)
 
     gpucc_walk_links(region);
     sort_needs(region, &demands);
+    gpucc_choose_memory(region);
     claim(region);
     add_array_spans(region);
     place_spans(region);
@@ -204,8 +222,7 @@ void gpucc_upload(gpucc_region *region)
     find_transient(region, &demands);
     add_shadows(region, &demands, &upload);
     gpucc_patch_slots(region, &upload);
-    gpucc_send(&upload, &demands.coarse);
-    gpucc_ranges_add_all(&gpucc_state->table.current, &upload);
+    send(&upload, &demands.coarse);
 
     struct ranges *const sets[] = {&demands.sure,          &demands.coarse,  &demands.values,
                                    &demands.object_writes, &demands.guessed, &upload};

@@ -88,6 +88,8 @@ void gpucc_track_allocations(void);
 /* Makes these host bytes current and returns `address`; or, for an address in the null page, zeros. It lets a
  * launch read values such as image->width that the kernel may never reach. At most 16 bytes. */
 const void *gpucc_current(const void *address, gpucc_size size);
+/* The same for a pointer. In mapped memory it gives the host's. */
+const void *gpucc_current_pointer(const void *address);
 
 /* Whether bytes that the kernel may write through `written` may be accessed through `other` or any link. With a
  * null `other`, through any link alone. Asked after gpucc_upload, as are the next three. */
@@ -169,6 +171,19 @@ gpucc_journal *gpucc_open_journal(gpucc_region *region, void (*replay)(int call,
 /* Reports a broken assumption at the site, and exits. */
 void gpucc_fail(const gpucc_site *site, const char *message) __attribute__((noreturn));
 
+/* ---- For --auto: whether a launch would pay. Both say no under GPUCC_DEVICE=gpu, and on the emulator. ---- */
+
+/* What one thread has learnt of one loop. It starts zeroed. */
+typedef struct {
+    double saving, credit;
+    unsigned doubts, skips, skipped;
+} gpucc_account;
+
+/* Asked before gpucc_begin. */
+int gpucc_is_too_small(const gpucc_site *site, gpucc_account *account, double operations, double threads);
+/* Asked before gpucc_upload. If so, the region has ended, and the host must announce the loop's accesses. */
+int gpucc_is_too_costly(gpucc_region *region, gpucc_account *account);
+
 /* ---- Questions that a program may ask. Neither starts the device. ---- */
 
 /* The bytes of device memory left, within GPUCC_MEMORY_LIMIT. SIZE_MAX until a loop has run on the device. */
@@ -186,7 +201,16 @@ typedef enum {
     GPUCC_PRESENT,
     GPUCC_DELETE,
     GPUCC_UPDATE_HOST,
-    GPUCC_UPDATE_DEVICE
+    GPUCC_UPDATE_DEVICE,
+    GPUCC_IF_MAPPED,
+
+    /* Added to one of the above, for OpenACC and OpenMP. */
+    GPUCC_SEPARATE = 16, /* The section is "mapped": the device's copy and the host's change apart from each other. */
+    GPUCC_ZERO = 32,
+    GPUCC_ALWAYS = 64,    /* The copies are made even if it is mapped already, or stays so. */
+    GPUCC_FINALIZE = 128, /* It leaves, however often it was entered. */
+    GPUCC_WRITTEN = 256,  /* The directive's own statement may write it. */
+    GPUCC_BY_NAME = 512   /* It is a whole variable. */
 } gpucc_clause;
 
 typedef enum {
@@ -194,7 +218,9 @@ typedef enum {
     GPUCC_CLAUSES,    /* the same for a compute directive, whose data may then be kept */
     GPUCC_ENTER_DATA, /* resident until as many exits */
     GPUCC_EXIT_DATA,
-    GPUCC_UPDATE
+    GPUCC_UPDATE,
+    GPUCC_OFFLOAD,  /* as GPUCC_CLAUSES, for a statement that may launch several kernels */
+    GPUCC_WHOLE_RUN /* as GPUCC_ENTER_DATA, but nothing ends it, and it does not start the device */
 } gpucc_directive;
 
 typedef struct gpucc_scope gpucc_scope;

@@ -78,7 +78,9 @@ GPUCC_INLINE gpucc_hull gpucc_rows(gpucc_index first, gpucc_index count, gpucc_i
 GPUCC_INLINE void gpucc_section_hull(gpucc_scope *scope, gpucc_clause clause, const char *name, gpucc_size address,
                                      gpucc_hull hull)
 {
-    if (hull.used != hull.span && clause != GPUCC_PRESENT)
+    if (hull.used != hull.span && clause & GPUCC_SEPARATE)
+        clause = (gpucc_clause)(clause % GPUCC_SEPARATE == GPUCC_COPYOUT ? clause - GPUCC_COPYOUT + GPUCC_COPY : clause);
+    else if (hull.used != hull.span && clause != GPUCC_PRESENT)
         clause = GPUCC_COPY;
     gpucc_section(scope, clause, name, address, hull.first / hull.element_size, hull.span / hull.element_size,
                   (gpucc_size)hull.element_size);

@@ -25,6 +25,14 @@ template <class T> T gpucc_host_value_at(const volatile T *object)
     return value;
 }
 
+template <class T> T *gpucc_host_value_at(T *const volatile *object)
+{
+    T *value;
+    memcpy(&value, gpucc_current_pointer(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(object))),
+           sizeof value);
+    return value;
+}
+
 template <class T> T gpucc_host_value(const T &lvalue)
 {
     return gpucc_host_value_at(&lvalue);

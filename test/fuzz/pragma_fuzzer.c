@@ -84,7 +84,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } else {
         assert(error.message && error.offset + error.length <= strlen(text));
     }
-    bool is_ours = is_gpu_pragma(text);
+    bool is_ours = is_directive(text);
     const char *warning = near_miss_warning(text);
     assert(!is_ours || !warning);
     arena_free_all();

@@ -9,7 +9,7 @@
 static const struct {
     const char *marked, *message, *advice;
 } cases[] = {
-    {"«omp» parallel", "expected 'gpu'", ""},
+    {"«cpu» parallel", "expected 'gpu'", ""},
     {"gpu«» // nothing", "expected the name of a directive at the end", "parallel"},
     {"gpu «paralel» copy(a[0:", "unknown directive 'paralel'", "did you mean 'parallel'?"},
     {"gpu «offload»", "unknown directive 'offload'", "'wait' and 'atomic'"},

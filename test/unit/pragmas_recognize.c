@@ -57,12 +57,12 @@ int main(void)
 {
     int failures = 0;
     for (size_t i = 0; i < COUNT_OF(ours); i++)
-        failures += check(is_gpu_pragma(ours[i]) && !near_miss_warning(ours[i]), ours[i]);
+        failures += check(is_directive(ours[i]) && !near_miss_warning(ours[i]), ours[i]);
     for (size_t i = 0; i < COUNT_OF(near_misses); i++) {
         const char *text = near_misses[i].text, *warning = near_miss_warning(text);
-        failures += check(!is_gpu_pragma(text) && warning && strstr(warning, near_misses[i].says), text);
+        failures += check(!is_directive(text) && warning && strstr(warning, near_misses[i].says), text);
     }
     for (size_t i = 0; i < COUNT_OF(foreign); i++)
-        failures += check(!is_gpu_pragma(foreign[i]) && !near_miss_warning(foreign[i]), foreign[i]);
+        failures += check(!is_directive(foreign[i]) && !near_miss_warning(foreign[i]), foreign[i]);
     return failures != 0;
 }

@@ -83,14 +83,6 @@ static bool match_block(Stmts block, Atomic *atomic)
     return true;
 }
 
-static bool is_read_directive(const Directive *directive)
-{
-    EACH (clause, directive->clauses)
-        if (equal(clause.keyword.text, "read"))
-            return true;
-    return false;
-}
-
 static bool match_atomic(Stmt *stmt, Atomic *atomic)
 {
     Stmt *body = stmt->construct.body;
@@ -101,7 +93,7 @@ static bool match_atomic(Stmt *stmt, Atomic *atomic)
     if (body->kind == STMT_BLOCK)
         return match_block(body->block, atomic);
     Expr *whole = assignment_in(body);
-    if (is_read_directive(stmt->construct.construct->directive)) {
+    if (find_clause(stmt->construct.construct->directive, CLAUSE_READ)) {
         atomic->change.target = whole ? without_implicit_casts(whole->assign.value) : NULL;
         return whole;
     }

@@ -15,7 +15,7 @@ bool is_declared_in_order(const Stmt *loop)
 
 bool is_declared_parallel(const Stmt *loop)
 {
-    return loop->loop.directive && !is_declared_in_order(loop);
+    return loop->loop.directive && !loop->loop.directive->is_inferred && !is_declared_in_order(loop);
 }
 
 bool is_collapsed_into_outer(const Stmt *loop)
@@ -47,7 +47,8 @@ static void declare_privates(Stmt *code, const Construct *construct, Stmt *loop)
     Vars in_header = outside_variables(&header), in_body = outside_variables(loop->loop.body);
     EACH (operand, construct->operands) {
         Var *variable = named_variable(operand.base);
-        if (operand.clause->kind != CLAUSE_PRIVATE || !CONTAINS(in_body, variable) || CONTAINS(in_header, variable))
+        if (operand.clause->kind != CLAUSE_PRIVATE || !CONTAINS(in_body, variable) || CONTAINS(in_header, variable) ||
+            (operand.clause->modifiers & MODIFIER_FIRST && !is_private_section(&operand)))
             continue;
         if (is_private_section(&operand)) {
             declare_private_section(&operand, operand.ranges.items[0], &declarations, &renamed);
@@ -72,15 +73,17 @@ static void declare_privates(Stmt *code, const Construct *construct, Stmt *loop)
 static void take_loop(Stmt *stmt, void *code)
 {
     const Construct *construct = stmt->kind == STMT_CONSTRUCT ? stmt->construct.construct : NULL;
-    if (!construct || construct->directive->kind != DIRECTIVE_LOOP)
+    if (!construct || (construct->directive->kind != DIRECTIVE_LOOP && !construct->is_chosen))
         return;
     const char *comment = stmt->comment;
     *stmt = *stmt->construct.body;
     stmt->comment = stmt->comment ? stmt->comment : comment;
     Exprs collapse = clause_arguments(construct, CLAUSE_COLLAPSE), unroll = clause_arguments(construct, CLAUSE_UNROLL);
     bool is_in_order = find_clause(construct->directive, CLAUSE_SEQ);
+    if (construct->is_inferred && !match_counted_loop(stmt, &(CountedLoop){0}, &(Objection){0}))
+        return;
     long long depth =
-        collapse.count && collapse.items[0]->kind == EXPR_INTEGER ? collapse.items[0]->constant.integer : 1;
+        collapse.count && !construct->is_inferred && collapse.items[0]->kind == EXPR_INTEGER ? collapse.items[0]->constant.integer : 1;
     Stmt *loop = stmt;
     for (long long level = 0; level < depth; level++) {
         Stmt *outer = loop;

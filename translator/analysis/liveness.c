@@ -30,7 +30,7 @@ typedef struct {
 } Assignment;
 
 typedef struct {
-    Map uses, spans;     // by Var; by Construct and by loop
+    Map uses, spans;     // by Var; by Construct and by statement
     LIST(size_t) labels; // where control may arrive from anywhere
     Reads opaque;        // of any variable
 
@@ -172,8 +172,6 @@ static void survey_expr(Survey *survey, Expr *expr)
 
 static void survey_loop(Survey *survey, Stmt *loop)
 {
-    Span *whole = NEW(Span, .start = ++survey->now);
-    map_put(&survey->spans, loop, whole);
     EACH (start, loop->loop.start)
         survey_stmt(survey, start);
     Span *span = NEW(Span, .start = ++survey->now);
@@ -185,7 +183,7 @@ static void survey_loop(Survey *survey, Stmt *loop)
     survey_optional(survey, loop->loop.step, NULL);
     survey_optional(survey, NULL, loop->loop.body);
     survey->loops.count--;
-    span->end = whole->end = ++survey->now;
+    span->end = ++survey->now;
 }
 
 static void survey_switch(Survey *survey, Stmt *stmt)
@@ -225,6 +223,8 @@ static void survey_stmt(Survey *survey, Stmt *stmt)
 {
     if (!stmt)
         return;
+    Span *span = NEW(Span, .start = ++survey->now);
+    map_put(&survey->spans, stmt, span);
     switch (stmt->kind) {
     case STMT_BLOCK:
         EACH (item, stmt->block)
@@ -261,6 +261,7 @@ static void survey_stmt(Survey *survey, Stmt *stmt)
     default:
         break;
     }
+    span->end = ++survey->now;
 }
 
 static const Survey *survey_of(const Function *function)
@@ -305,7 +306,7 @@ static bool is_read_past(const Survey *survey, const Span *span, const Var *vari
     return uses && (uses->has_escaped || !lies_in(uses->passed, *span) || any_read_sees(survey, uses->reads, *span));
 }
 
-// A construct that the compiler has made for a loop came after the survey.
+// A construct that the compiler has made came after the survey.
 static const Span *span_of(const Survey *survey, const Construct *construct)
 {
     const Span *span = map_get(&survey->spans, construct);

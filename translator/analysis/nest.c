@@ -241,6 +241,8 @@ Nest find_nest(const Region *region, Sharings sharings, const Trace *trace, Nest
         error_at(region->code.body->where, "the loop's body changes its counter or its bound");
         return nest;
     }
+    if (region->construct->is_serial)
+        return nest;
     Places places = memory_places(sharings, trace);
     EACH (place, places)
         find_dependences(region->construct, trace, without_atomics(accesses_to(trace, place)),

@@ -77,6 +77,15 @@ void declare_private_section(const Operand *operand, Bounds bounds, Stmts *decla
         start = make_binary(OP_SUBTRACT, start, copy_expr(bounds.lower, NULL));
     PUSH(*declarations, make_declaration(type->extent, copy_expr(bounds.length, NULL)));
     PUSH(*declarations, make_declaration(storage, NULL));
+    if (operand->clause->modifiers & MODIFIER_FIRST) {
+        Var *at = new_local("element", &long_long_type);
+        Expr *from = bounds.lower ? make_binary(OP_ADD, copy_expr(bounds.lower, NULL), make_variable(at)) : make_variable(at);
+        Expr *copy = make_assign(OP_NONE, make_index(convert(decayed(type), make_variable(storage)), make_variable(at)),
+                                 make_index(make_variable(buffer), from));
+        PUSH(*declarations, make_for(make_declaration(at, make_integer(0)),
+                                     make_binary(OP_LESS, make_variable(at), make_variable(type->extent)),
+                                     make_increment(make_variable(at)), make_statement(copy)));
+    }
     PUSH(*declarations, make_declaration(alias, start));
     map_put(renamed, buffer, alias);
 }
@@ -179,7 +188,8 @@ const Expr *counter_value_in(const Region *region, const Stmt *loop)
 
 bool is_needed_after(const Region *region, const Var *variable)
 {
-    return is_read_later(region->construct, variable);
+    int modifiers = private_modifiers(region->construct, variable);
+    return (modifiers < 0 || !(modifiers & MODIFIER_NOT_LAST)) && is_read_later(region->construct, variable);
 }
 
 static void mark_combiners(const Construct *construct, Exprs nodes)
@@ -202,10 +212,20 @@ static void mark_all_combiners(const Region *region)
             mark_combiners(stmt->construct.construct, nodes);
 }
 
+// A serial statement goes the way of all others, as the body of a loop of one trip.
+static Stmt *run_once(Stmt *stmt)
+{
+    Var *once = new_local("once", &int_type);
+    Stmt *loop = make_for(make_declaration(once, make_integer(0)), make_binary(OP_LESS, make_variable(once), make_integer(1)),
+                          make_increment(make_variable(once)), stmt);
+    loop->where = stmt->where;
+    return loop;
+}
+
 bool read_region(const Program *program, const Construct *construct, Region *region)
 {
     *region = (Region){.construct = construct};
-    Stmt *loop = construct->statement->construct.body;
+    Stmt *body = construct->statement->construct.body, *loop = construct->is_serial ? run_once(body) : body;
     CountedLoop *written = &region->written;
     Objection objection = {0};
     if (!match_counted_loop(loop, written, &objection)) {

@@ -123,9 +123,15 @@ static void share_scalar(const Region *region, const Trace *trace, const Loop *o
     Var *variable = sharing->variable;
     Accesses accesses = accesses_to(trace, place);
     const Operand *reduction = clause_for(construct, variable, CLAUSE_REDUCTION);
-    bool is_counter = variable == region->written.counter, is_private = clause_for(construct, variable, CLAUSE_PRIVATE);
+    int modifiers = private_modifiers(construct, variable);
+    bool is_counter = variable == region->written.counter, is_private = modifiers >= 0 && !(modifiers & MODIFIER_FIRST);
     if (!CONTAINS(outer->assigned, place) && !is_counter)
         return;
+    if (construct->is_serial && is_arithmetic(variable->type) &&
+        (CONTAINS(outer->carried, place) || is_needed_after(region, variable))) {
+        sharing->role = SHARED_MEMORY;
+        return;
+    }
     EACH (access, accesses)
         if (access->is_atomic && !is_private) {
             sharing->role = SHARED_MEMORY;
@@ -133,15 +139,15 @@ static void share_scalar(const Region *region, const Trace *trace, const Loop *o
         }
     if (reduction)
         check_operator(reduction, sharing, accesses);
-    if (read_reduction(accesses, sharing)) {
+    if (!construct->is_serial && read_reduction(accesses, sharing)) {
         sharing->is_declared = reduction;
-        if (is_private && is_read_later(construct, variable))
+        if (is_private && is_needed_after(region, variable))
             error_at(construct->where, "'%s' is declared private, but the loop accumulates into it", variable->name);
         return;
     }
     sharing->role = PRIVATE;
     sharing->is_declared = is_private;
-    sharing->keeps_last = !is_counter && is_read_later(construct, variable);
+    sharing->keeps_last = !is_counter && is_needed_after(region, variable);
     sharing->is_carried = CONTAINS(outer->carried, place) && !is_counter && !is_private;
     EACH (loop, trace->loops)
         if (CONTAINS(loop->assigned, place) && !CONTAINS(loop->sometimes_kept, place))
@@ -169,9 +175,9 @@ static void share_aggregate(const Region *region, const Trace *trace, const Loop
         sharing->role = is_small ? SHARED_VALUE : SHARED_MEMORY;
         return;
     }
-    if (type->kind == TYPE_RECORD && read_reduction(accesses, sharing))
+    if (construct->is_serial || (type->kind == TYPE_RECORD && read_reduction(accesses, sharing)))
         return;
-    bool is_needed_outside = is_used_outside(construct, variable);
+    bool is_needed_outside = private_modifiers(construct, variable) != MODIFIER_NOT_LAST && is_used_outside(construct, variable);
     sharing->is_declared = clause_for(construct, variable, CLAUSE_PRIVATE) && type->size;
     if (!sharing->is_declared &&
         !((is_read || is_always_written) && is_scratch(accesses, outer, construct->is_inferred) &&
@@ -179,7 +185,7 @@ static void share_aggregate(const Region *region, const Trace *trace, const Loop
         return;
     sharing->role = PRIVATE;
     sharing->starts_as_outer = is_needed_outside;
-    sharing->keeps_last = is_read_later(construct, variable);
+    sharing->keeps_last = is_needed_after(region, variable);
     if (sharing->keeps_last && !is_always_written) {
         sharing->keeps_last = false;
         if (!sharing->is_declared) {
@@ -252,7 +258,8 @@ Sharings find_sharing(const Region *region, const Trace *trace)
         PUSH(sharings, NEW(Sharing, variable, .role = is_scalar(variable->type) ? SHARED_VALUE : SHARED_MEMORY));
     if (!outer)
         return sharings;
-    find_selections(trace, outer, sharings);
+    if (!region->construct->is_serial)
+        find_selections(trace, outer, sharings);
     EACH (sharing, sharings) {
         Place *place = sharing->selection ? NULL : place_named(trace, sharing->variable);
         if (place)

@@ -161,6 +161,7 @@ static bool check_routines(const Needs *needs)
                  place + 1, (int)(place - name - 1), name + 1);
         advise(NOWHERE, "put '#pragma gpu routine' before its definition, and compile that with gpu-cc --backend=%.*s",
                (int)(name - call), call);
+        advise(NOWHERE, "if it has OpenACC's or OpenMP's directive, --explain on its file says why that is not enough");
         has_all = false;
     }
     return has_all;

@@ -58,7 +58,7 @@ static bool keep_standard_input(const Options *options)
 
 static bool translate_if_needed(const Options *options, TranslationRequest *request)
 {
-    bool needed = options->emit_dir;
+    bool needed = options->emit_dir || (options->finds_loops && request->files.count);
     EACH (file, request->files)
         needed = needed || file.has_directives;
     if (!needed)
@@ -72,11 +72,28 @@ static bool translate_if_needed(const Options *options, TranslationRequest *requ
     request->tuning = chosen_tuning(options);
     request->check = options->check;
     request->has_other_objects = may_meet_other_objects(options);
+    request->finds_loops = options->finds_loops;
+    request->suggests = options->suggests;
     request->explain = options->explain;
     request->dump_ir = options->dump_ir;
     request->has_c_lines = options->count_accesses && !options->emit_cuda && !options->emit_dir;
     request->self_contained = options->emit_dir;
     return translate(request);
+}
+
+static bool write_output(const Options *options, const char *text, size_t size)
+{
+    if (options->output && !equal(options->output, "-"))
+        return write_file(options->output, text, size);
+    fwrite(text, 1, size, stdout);
+    return flush_output();
+}
+
+static bool suggest(const Options *options, const TranslationRequest *request)
+{
+    if (!*request->patch)
+        advise(NOWHERE, "there is nothing to suggest; --explain says why each loop is not proven parallel");
+    return write_output(options, request->patch, strlen(request->patch));
 }
 
 static bool emit_cuda(const Options *options, const TranslationRequest *request)
@@ -87,10 +104,7 @@ static bool emit_cuda(const Options *options, const TranslationRequest *request)
             text_append(&text, file.cuda.text, file.cuda.size);
     if (text.size == 0)
         advise(NOWHERE, "there is no CUDA to print: no loop is marked with '#pragma gpu'");
-    if (options->output && !equal(options->output, "-"))
-        return write_file(options->output, text_string(&text), text.size);
-    fwrite(text_string(&text), 1, text.size, stdout);
-    return flush_output();
+    return write_output(options, text_string(&text), text.size);
 }
 
 static bool drive(Strings words)
@@ -113,12 +127,14 @@ static bool drive(Strings words)
     TranslationRequest request = {0};
     if (!keep_standard_input(&options) || (options.stage != STAGE_PREPROCESS && !scan_inputs(&options, &request)))
         return false;
-    if (options.arguments.count == 0 || ((options.emit_cuda || options.emit_dir) && request.files.count == 0)) {
+    if (options.arguments.count == 0 || ((options.emit_cuda || options.emit_dir || options.suggests) && request.files.count == 0)) {
         error_at(NOWHERE, "no C files were given; see gpu-cc --help");
         return false;
     }
     if (!translate_if_needed(&options, &request) || error_count() > 0)
         return false;
+    if (options.suggests)
+        return suggest(&options, &request);
     if (options.report && !options.dry_run && !write_report(&options, &request))
         return false;
     if (options.emit_cuda)

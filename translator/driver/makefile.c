@@ -103,7 +103,7 @@ static Strings carried_flags(const Options *options, unsigned roles)
     static const char *const path_options[] = {"-L", "-isystem", "-idirafter", "-include", "-imacros"};
     Strings flags = {0};
     EACH (argument, options->arguments) {
-        if (!(argument.role & roles) || matches(argument.word, "-I* -iquote*"))
+        if (!(argument.role & roles) || argument.role & ROLE_INSTALLATION || matches(argument.word, "-I* -iquote*"))
             continue;
         for (size_t i = 0; i < COUNT_OF(path_options); i++) {
             const char *path = option_value(argument, path_options[i]);

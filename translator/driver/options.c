@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/offloading.h"
 #include "driver/paths.h"
 #include "driver/response_file.h"
 #include "support/diagnostics.h"
@@ -15,8 +16,7 @@ static const char options_with_a_value[] =
     "-aux-info -dumpbase -dumpbase-ext -dumpdir -specs -wrapper --param --sysroot --output --backend --arch "
     "--emit-dir --report --report-profile";
 
-static const char options_of_later_versions[] = "--auto --offload-omp --emit-opencl "
-                                                "-fopenacc -acc -acc=* -mp -mp=* -ta=* -gpu=* -Minfo*";
+static const char options_of_later_versions[] = "--emit-opencl";
 
 // The first row that matches counts.
 static const struct {
@@ -47,6 +47,11 @@ void print_help(void)
          "                      (default: cuda if nvcc is found)\n"
          "  --arch=sm_90[,...]  the GPUs to build for (default: those present, else a portable build)\n"
          "  -O0                 plain kernels, one thread an iteration; any other -O, or none, tunes them\n"
+         "  -fopenacc           read '#pragma acc' too\n"
+         "  -fopenmp            read '#pragma omp target' too, and leave the rest of OpenMP to the host\n"
+         "  --offload-omp       the same, but run '#pragma omp parallel for' and 'omp for' on the GPU as well\n"
+         "  --auto              make a kernel of each loop that is proven parallel, and launch it if that would pay\n"
+         "  --suggest           print a patch that adds '#pragma gpu' to those loops, and build nothing\n"
          "  --explain           say what was decided for each loop, and why\n"
          "  --report=FILE.html  write a page with the C beside its CUDA, the remarks, and drawings of the threads\n"
          "  --report-profile=FILE.json\n"
@@ -197,6 +202,10 @@ static bool take_own_option(Options *options, Argument argument)
         options->report_profile = value;
     else if (equal(word, "--emit-cuda"))
         options->emit_cuda = true;
+    else if (equal(word, "--auto"))
+        options->finds_loops = true;
+    else if (equal(word, "--suggest"))
+        options->finds_loops = options->suggests = true;
     else if (equal(word, "--check"))
         options->check = true;
     else if (equal(word, "--no-libs"))
@@ -216,7 +225,7 @@ static bool take_own_option(Options *options, Argument argument)
     else if (matches(word, options_of_later_versions))
         error_at(NOWHERE, "'%s' is not supported yet", word);
     else
-        return false;
+        return take_offloading_option(options, word);
     return true;
 }
 
@@ -265,6 +274,8 @@ static void check_combination(const Options *options)
         error_at(NOWHERE, "--emit-cuda and --emit-dir cannot be combined; the folder holds the CUDA too");
     if ((options->emit_cuda || options->emit_dir) && options->stage == STAGE_PREPROCESS)
         error_at(NOWHERE, "--emit-cuda and --emit-dir cannot be combined with -E, -M or -MM");
+    if (options->suggests && (options->emit_cuda || options->emit_dir || options->report || options->stage == STAGE_PREPROCESS))
+        error_at(NOWHERE, "--suggest prints a patch, and cannot be combined with other output");
     if (options->count_accesses && options->backend == BACKEND_CUDA)
         error_at(NOWHERE, "--count-accesses needs the emulator; on a GPU, Nsight Compute counts them");
     if (options->count_accesses &&
@@ -311,6 +322,7 @@ bool parse_options(Strings words, Options *options)
     const char *default_backend = getenv("GPUCC_BACKEND");
     if (options->backend == BACKEND_DEFAULT && default_backend && *default_backend)
         set_backend(options, default_backend, "GPUCC_BACKEND");
+    settle_offloading(options);
     check_combination(options);
     return error_count() == 0;
 }

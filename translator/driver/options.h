@@ -16,6 +16,7 @@ typedef enum {
     ROLE_SIDE_FILES = 1 << 6,   // writes a file that is named after the object: --coverage
     ROLE_LISTING = 1 << 7,      // changes what a command prints: -v, -H, -P
     ROLE_LINKER = 1 << 8,
+    ROLE_INSTALLATION = 1 << 9, // with another: gpu-cc has added it, to find its own headers
 } Role;
 
 typedef struct {
@@ -38,6 +39,9 @@ typedef struct {
     Backend backend;
     Strings architectures; // sm_90
     bool check;
+    unsigned reading;    // which directives, as pragmas/directive.h has it
+    bool wants_openmp;   // An option other than -fopenmp has asked for it.
+    bool finds_loops, suggests;
     const char *emit_dir;
     const char *report, *report_profile;
     bool emit_cuda, no_libraries, count_accesses, explain, dump_ir, help, version, dry_run;

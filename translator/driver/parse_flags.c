@@ -30,7 +30,7 @@ static void add_users_flags(Strings *flags, const Options *options)
 {
     EACH (argument, options->arguments) {
         const char *word = argument.word;
-        if (argument.role == ROLE_PREPROCESSOR || (argument.role == ROLE_COMPILER && is_shared(word)))
+        if (argument.role & ROLE_PREPROCESSOR || (argument.role == ROLE_COMPILER && is_shared(word)))
             add_argument(flags, argument);
         else if (equal(word, "-Ofast"))
             ADD(*flags, "-O3", "-ffast-math");

@@ -6,12 +6,15 @@
 #include "emit/c_lines.h"
 #include "emit/cuda.h"
 #include "emit/host.h"
+#include "emit/patch.h"
 #include "emit/remarks.h"
 #include "front/front.h"
 #include "ir/dump.h"
 #include "ir/verify.h"
 #include "ir/walk.h"
 #include "lower/lower.h"
+#include "plan/inferred.h"
+#include "plan/nesting.h"
 #include "plan/routine.h"
 #include "support/arena.h"
 #include "support/diagnostics.h"
@@ -32,26 +35,60 @@ static void lower_plan(TranslationRequest *request, KernelPlan *plan, LoweredUni
     }
 }
 
-static void lower_unit(TranslationRequest *request, const Program *program, Unit *unit, LoweredUnit *lowered)
+static void lower_found(TranslationRequest *request, Inferred found, LoweredUnit *lowered)
 {
-    EACH (construct, unit->constructs) {
-        if (construct->is_inferred || !check_construct(construct))
-            continue;
-        if (is_compute(construct))
-            lower_plan(request, plan_kernel(program, construct, request->tuning), lowered);
-        if (construct->directive->kind != DIRECTIVE_KERNELS)
-            continue;
-        Inferred inferred = plan_inferred(program, unit, construct, request->tuning);
-        EACH (plan, inferred.plans)
+    EACH (plan, found.plans)
+        if (request->suggests && plan->region.construct->is_weighed)
+            PUSH(request->suggestions, plan);
+        else
             lower_plan(request, plan, lowered);
+    EACH (decision, found.remarks)
         if (request->explain)
-            explain_refusals(&inferred);
-    }
-    EACH (construct, lowered->module.unit->constructs) {
+            remark_at(decision.where, "%s", decision.message);
+}
+
+static void lower_directive(TranslationRequest *request, const Program *program, Unit *unit, Construct *construct,
+                            LoweredUnit *lowered)
+{
+    DirectiveKind kind = construct->directive->kind;
+    if (kind == DIRECTIVE_OFFLOAD)
+        lower_found(request, plan_offload(program, unit, construct, request->tuning), lowered);
+    if (construct->is_chosen || has_trait(construct, TRAIT_STANDARD) || !check_construct(construct))
+        return;
+    if (is_compute(construct))
+        lower_plan(request, plan_kernel(program, construct, request->tuning), lowered);
+    if (kind == DIRECTIVE_KERNELS)
+        lower_found(request, plan_inferred(program, unit, construct, request->tuning), lowered);
+}
+
+// A team is run by one thread if it leads to a kernel, so loops that have no team in sight come first, in all units.
+static void lower_host_openmp(TranslationRequest *request, const Program *program, LoweredUnit *const *units)
+{
+    for (int takes_teams = 0; takes_teams < 2; takes_teams++)
+        EACH (unit, program->units)
+            EACH (construct, unit->constructs)
+                if (construct->is_left_to_host && !construct->has_no_site &&
+                    (takes_teams ? construct->directive->kind == DIRECTIVE_THREADS && !is_in_kernel(construct)
+                                 : construct->may_meet_team))
+                    lower_found(request, plan_team(program, unit, construct, request->tuning), units[unit_at]);
+                else if (!takes_teams && construct->is_left_to_host && construct->directive->kind == DIRECTIVE_OTHER &&
+                         construct->directive->problem)
+                    remark_at(construct->where, "this stays on the host: %s", construct->directive->problem);
+}
+
+static void finish_unit(TranslationRequest *request, const Program *program, Unit *unit, LoweredUnit *lowered)
+{
+    EACH (function, unit->functions)
+        if (request->finds_loops)
+            lower_found(request, plan_automatic(program, unit, function, request->tuning, !request->suggests), lowered);
+    EACH (construct, unit->constructs) {
+        Objection refusal = {0};
         bool is_routine = construct->directive->kind == DIRECTIVE_ROUTINE;
-        Function *entry = is_routine ? plan_routine(program, lowered->module.unit, construct) : NULL;
+        Function *entry = is_routine ? plan_routine(program, unit, construct, &refusal) : NULL;
         if (entry)
             PUSH(lowered->module.functions, entry);
+        if (refusal.message && request->explain)
+            remark_at(refusal.where, "kernels in other objects cannot call this: %s", refusal.message);
     }
     EACH (function, lowered->module.functions) {
         if (request->dump_ir)
@@ -119,7 +156,7 @@ bool translate(TranslationRequest *request)
 {
     LIST(InputFile) inputs = {0};
     EACH (file, request->files)
-        PUSH(inputs, (InputFile){file.path, file.has_directives || request->self_contained});
+        PUSH(inputs, (InputFile){file.path, file.has_directives || request->self_contained, request->finds_loops});
     Program *program = read_program(inputs.items, inputs.count, request->parse_flags);
     program->has_other_objects = request->has_other_objects;
 
@@ -129,9 +166,20 @@ bool translate(TranslationRequest *request)
     EACH (unit, program->units) {
         unit->is_checked = request->check;
         PUSH(units, NEW(LoweredUnit, .module.unit = unit, .getters = &getters));
-        lower_unit(request, program, unit, LAST(units));
+        settle_nesting(program, unit);
     }
+    EACH (unit, program->units)
+        EACH (construct, unit->constructs)
+            lower_directive(request, program, unit, construct, units.items[unit_at]);
+    if (current_reading() & OFFLOADS_HOST_OPENMP)
+        lower_host_openmp(request, program, units.items);
+    EACH (unit, program->units)
+        finish_unit(request, program, unit, units.items[unit_at]);
     check_idle_loops(program);
+    if (request->suggests) {
+        request->patch = print_patch(request->suggestions.items, request->suggestions.count);
+        return !error_count();
+    }
     EACH (lowered, units)
         if (!error_count() && lowered->module.unit->file)
             print_unit(request, lowered_at, lowered);

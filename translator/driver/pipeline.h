@@ -37,10 +37,13 @@ typedef struct {
     Tuning tuning;
     bool check;
     bool has_other_objects; // The files may be linked with others, so routines need entries.
+    bool finds_loops, suggests; // With both, the only result is `patch`.
     bool explain;
     bool dump_ir;        // to standard error
     bool has_c_lines;    // The CUDA has #line directives that lead back to the C.
     bool self_contained; // Copy the user's headers too, and give every file host text: for --emit-dir.
+    LIST(struct KernelPlan *) suggestions;
+    const char *patch;
     Map plans;           // a result: the KernelPlan of each kernel and launcher
 } TranslationRequest;
 

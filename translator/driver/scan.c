@@ -77,7 +77,7 @@ static bool find_directives(const char *path, const char *text, size_t size)
             const char *warning = origin.in_system_header ? NULL : near_miss_warning(pragma);
             if (warning)
                 warn_of_near_miss(origin, warning);
-            found = found || is_gpu_pragma(pragma);
+            found = found || needs_translation(pragma);
         }
     }
     return found;

@@ -10,12 +10,7 @@
 #include "support/diagnostics.h"
 
 // A GPU reads memory in sectors of this size, and needs some tens of thousands of threads to be busy.
-enum { SECTOR_BYTES = 32, FEW_THREADS = 4096, FEW_TAPS = 4 };
-
-static bool is_array_access(const Access *access)
-{
-    return is_shared(access->place) && !is_scalar_variable(access->place) && access->expr->where.file;
-}
+enum { SECTOR_BYTES = 32, FEW_THREADS = 4096 };
 
 static bool has_plain_threads(const KernelPlan *plan)
 {
@@ -106,36 +101,11 @@ static void advise_on_double(const Expr *expr)
 
 // ---- What was not done ----
 
-// An array that each iteration reads at several offsets from its own place.
-static const Place *read_as_window(const KernelPlan *plan)
-{
-    const Loop *innermost = LAST(plan->nest.levels).loop;
-    const Atom *along_x = plan->nest.levels.items[plan->level_on[0]].loop->counter;
-    EACH (access, plan->trace->accesses) {
-        Terms offsets = {0};
-        if (!is_array_access(access) || is_written(plan->trace, access->place) || !access->offset->origin.on_counters ||
-            access->offset->origin.on_loads || !depends_on(access->offset, along_x))
-            continue;
-        // A loop over taps moves the subscript just as the parallel loop does, also inside a border rule.
-        const Term *tap = coefficient_of(access->offset, access->loop->counter),
-                   *step = coefficient_of(access->offset, along_x);
-        if (access->loop != innermost && tap == step && depends_on(access->offset, access->loop->counter))
-            return access->place;
-        EACH (other, plan->trace->accesses)
-            if (other->place == access->place && step == other->size &&
-                coefficient_of(other->offset, along_x) == step && is_invariant(subtract(other->offset, access->offset)))
-                PUSH_UNIQUE(offsets, other->offset);
-        if (offsets.count >= FEW_TAPS)
-            return access->place;
-    }
-    return NULL;
-}
-
 static void advise_on_kernels(const KernelPlan *plan)
 {
     const Construct *construct = plan->region.construct;
     const Place *image =
-        construct->directive->kind == DIRECTIVE_WINDOW || plan->contraction ? NULL : read_as_window(plan);
+        construct->directive->kind == DIRECTIVE_WINDOW || finds_own_windows(construct) || plan->contraction ? NULL : read_as_window(plan);
     if (image)
         remark_at(
             construct->where,
@@ -158,11 +128,14 @@ static void advise_on_kernels(const KernelPlan *plan)
     EACH (loop, plan->loops_in_order)
         if (starts_with(loop.reason, "its trips may touch") || starts_with(loop.reason, "the rows of"))
             remark_at(loop.where,
-                      "not done: if you know that its trips are independent, say so with '#pragma gpu loop'");
+                      "not done: if you know that its trips are independent, say so with '#pragma %s'",
+                      has_trait(construct, TRAIT_SHARES) ? "omp parallel for" : has_trait(construct, TRAIT_STANDARD) ? "acc loop independent" : "gpu loop");
 }
 
 void advise_on_speed(const KernelPlan *plan)
 {
+    if (plan->region.construct->is_serial)
+        return;
     if (has_plain_threads(plan))
         advise_on_strides(plan);
     advise_on_threads(plan);

@@ -15,27 +15,43 @@ typedef struct {
     Splices splices;
     Map launches;     // by Construct
     Map site_numbers; // of the sites that go through GPUCC_DIRECTIVE
+    Map is_replaced;  // by Construct
     Text macros;
     unsigned macro_count;
 } Host;
 
 // ---- Directives ----
 
-static Replacement replacement_for(Host *host, const Construct *construct, size_t number)
+static size_t number_of(const Unit *unit, const Construct *construct)
 {
+    EACH (instance, unit->instances)
+        if (instance.construct == construct)
+            return instance_at + 1;
+    size_t at = 0;
+    while (at < unit->constructs.count && unit->constructs.items[at] != construct)
+        at++;
+    return unit->instances.count + at + 1;
+}
+
+static Replacement replacement_for(Host *host, const Construct *construct)
+{
+    const Unit *unit = host->request->unit;
     const Stmt *body = construct->statement ? construct->statement->construct.body : NULL;
     const ConstructResidency *residency = map_get(&host->request->residency->constructs, construct);
-    HostDirective directive = {construct, number, map_get(&host->launches, construct),
+    HostDirective directive = {construct, number_of(unit, construct), map_get(&host->launches, construct),
                                .can_close = body && body->is_spelled};
     if (residency)
         directive.residency = *residency;
-    if (construct->region && find_clause(construct->region->directive, CLAUSE_IF))
-        EACH (instance, host->request->unit->instances)
-            if (instance.construct == construct->region)
-                directive.region_scope = format("gpucc_scope_%zu", instance_at + 1);
+    if (construct->region && is_conditional(construct->region))
+        directive.region_scope = format("gpucc_scope_%zu", number_of(unit, construct->region));
     Replacement replacement = replace_directive(&directive);
     if (body && replacement.closer)
         splice_closer(&host->splices, body->where, replacement.closer);
+    map_put(&host->is_replaced, construct, construct);
+    // A macro may hold both the directive and the start of its statement.
+    const Construct *inner = construct_of(body);
+    if (inner && inner->has_no_site && has_trait(construct, TRAIT_STANDARD))
+        add_lines(&replacement.lines, replacement.closer ? "    " : "", replacement_for(host, inner).lines);
     return replacement;
 }
 
@@ -117,26 +133,30 @@ static void define_use(Host *host, Instance instance, Strings lines)
     text_printf(&host->macros, "%s\n", instance.construct ? "" : " _Pragma(gpucc_text)");
 }
 
+static bool is_ours(Instance instance)
+{
+    return instance.construct && !instance.construct->is_left_to_host;
+}
+
 static void splice_directives(Host *host)
 {
     const Unit *unit = host->request->unit;
     EACH (instance, unit->instances)
-        if (instance.construct && !is_replaced_in_place(instance.site) && !map_get(&host->site_numbers, instance.site))
+        if (is_ours(instance) && !is_replaced_in_place(instance.site) && !map_get(&host->site_numbers, instance.site))
             redirect_site(host, instance.site);
     EACH (instance, unit->instances) {
-        Strings lines = {0};
-        if (instance.construct)
-            lines = replacement_for(host, instance.construct, instance_at + 1).lines;
+        Strings lines = is_ours(instance) ? replacement_for(host, instance.construct).lines : (Strings){0};
+        if (instance.construct && !is_ours(instance))
+            PUSH(lines, as_pragma(instance.construct->directive->text));
         if (map_get(&host->site_numbers, instance.site))
             define_use(host, instance, lines);
-        else if (instance.construct)
+        else if (is_ours(instance))
             replace_line(host, instance.site, instance.construct, lines);
     }
     // A loop that the compiler chose has no directive to replace, and its line must keep its number.
     EACH (construct, unit->constructs) {
-        Strings lines = construct->is_inferred
-                            ? replacement_for(host, construct, unit->instances.count + construct_at + 1).lines
-                            : (Strings){0};
+        bool needs_place = construct->has_no_site && construct->is_chosen && !map_get(&host->is_replaced, construct);
+        Strings lines = needs_place ? replacement_for(host, construct).lines : (Strings){0};
         EACH (line, lines)
             splice_before(&host->splices, construct->where, format("%s ", line + strspn(line, " ")));
     }
@@ -216,10 +236,14 @@ static bool addresses_register(const HostRequest *request)
                     return true;
         }
     }
-    EACH (construct, request->unit->constructs)
+    EACH (construct, request->unit->constructs) {
         EACH (operand, construct->operands)
-            if (!is_scalar(operand.base->type) && is_register_object(operand.base))
+            if ((!is_scalar(operand.base->type) || has_trait(construct, TRAIT_STANDARD)) && is_register_object(operand.base))
                 return true;
+        EACH (variable, construct->preserved)
+            if (variable->is_register)
+                return true;
+    }
     EACH (function, request->residency->functions)
         EACH (guard, function->guards)
             if (guard.variable->is_register)
@@ -235,6 +259,14 @@ static bool needs_tracker(const HostRequest *request)
     return request->residency->needs_tracker;
 }
 
+static bool has_standard_directive(const Unit *unit)
+{
+    EACH (construct, unit->constructs)
+        if (has_trait(construct, TRAIT_STANDARD) && !construct->is_left_to_host)
+            return true;
+    return false;
+}
+
 static void append_preamble(Text *text, const Host *host)
 {
     const HostRequest *request = host->request;
@@ -243,6 +275,8 @@ static void append_preamble(Text *text, const Host *host)
         text_printf(text, "#define GPUCC_IGNORE_REGISTER /* The GPU needs the address of such a variable. */\n");
     if (request->unit->constructs.count)
         text_printf(text, "#include <gpucc_host.h>\n");
+    if (has_standard_directive(request->unit))
+        text_printf(text, "#include <gpucc_offload.h>\n");
     if (request->launch_count)
         text_printf(
             text, "\n/* The launchers, in the CUDA file. Each returns 0 if the original loop is to run instead. */\n");

@@ -89,13 +89,13 @@ static const char *launcher_call(const Launch *launch)
 
 // ---- Pieces ----
 
-static void add_lines(Strings *lines, const char *indent, Strings more)
+void add_lines(Strings *lines, const char *indent, Strings more)
 {
     EACH (line, more)
         PUSH(*lines, format("%s%s", indent, line));
 }
 
-static void add_block(Strings *lines, const char *opener, Strings inside, const char *closer)
+void add_block(Strings *lines, const char *opener, Strings inside, const char *closer)
 {
     PUSH(*lines, opener);
     add_lines(lines, "    ", inside);
@@ -115,18 +115,40 @@ static const Clause *clause_of(const HostDirective *directive, ClauseKind kind)
     return find_clause(directive->construct->directive, kind);
 }
 
-// The `if` clause's expression, after the announcement of what it reads; or NULL.
-static const char *condition_of(const HostDirective *directive)
+static const char *argument_of(const Clause *clause)
 {
-    const Clause *clause = clause_of(directive, CLAUSE_IF);
-    if (!clause)
+    return clause->arguments.count ? on_one_line(clause->arguments.items[0].text) : "1";
+}
+
+bool is_conditional(const Construct *construct)
+{
+    const Directive *directive = construct->directive;
+    return find_clause(directive, CLAUSE_IF) || find_clause(directive, CLAUSE_ON_HOST) ||
+           find_clause(directive, CLAUSE_DEVICE_NUMBER);
+}
+
+// It comes after the announcement of what it reads.
+const char *condition_of(const HostDirective *directive)
+{
+    const Construct *construct = directive->construct;
+    Strings tests = {0};
+    EACH (clause, construct->directive->clauses)
+        if (clause.kind == CLAUSE_IF)
+            PUSH(tests, argument_of(&clause));
+        else if (clause.kind == CLAUSE_ON_HOST)
+            PUSH(tests, format("!%s", enclosed(argument_of(&clause))));
+        else if (clause.kind == CLAUSE_DEVICE_NUMBER && construct->directive->kind != DIRECTIVE_SET)
+            PUSH(tests, format("gpucc_is_gpu_number(&gpucc_site_%zu, %s)", directive->number, argument_of(&clause)));
+    if (directive->launch && construct->may_meet_team)
+        return format("gpucc_is_alone(&gpucc_site_%zu)", directive->number);
+    if (!tests.count)
         return directive->region_scope;
     Strings parts = announcement_calls(directive->residency.condition);
-    PUSH(parts, on_one_line(clause->arguments.items[0].text));
+    PUSH(parts, tests.count == 1 ? tests.items[0] : format("(%s)", join(tests, ") && (")));
     return join(parts, ", ");
 }
 
-static void add_site(Strings *lines, const HostDirective *directive)
+void add_site(Strings *lines, const HostDirective *directive)
 {
     PUSH(*lines, format("static const gpucc_site gpucc_site_%zu = {GPUCC_BACKEND, %s, %u};", directive->number,
                         quote(directive->construct->file), directive->construct->line));
@@ -147,9 +169,13 @@ static Strings clause_lines(const HostDirective *directive, const char *scope)
         if (clause.kind == CLAUSE_ASYNC || clause.kind == CLAUSE_WAIT)
             EACH (queue, clause.arguments)
                 PUSH(lines, format("(void)%s;", enclosed(on_one_line(queue.text))));
-    if (clause_of(directive, CLAUSE_WAIT) || directive->construct->directive->kind == DIRECTIVE_WAIT)
+    // Work that is queued follows all earlier work in any case.
+    if ((clause_of(directive, CLAUSE_WAIT) || directive->construct->directive->kind == DIRECTIVE_WAIT) &&
+        !clause_of(directive, CLAUSE_ASYNC))
         PUSH(lines, format("gpucc_wait(&gpucc_site_%zu);", directive->number));
     add_lines(&lines, "", section_lines(directive->construct, scope));
+    if (directive->construct->directive->kind == DIRECTIVE_OFFLOAD)
+        PUSH(lines, format("gpucc_start_offload(%s);", scope));
     return lines;
 }
 
@@ -174,13 +200,19 @@ static Strings launch_lines(const HostDirective *directive)
 static Replacement replace_compute(const HostDirective *directive)
 {
     const char *condition = condition_of(directive), *ran = launcher_call(directive->launch);
-    Strings steps = launch_lines(directive), after = {0};
+    const Construct *construct = directive->construct;
+    Strings steps = launch_lines(directive), after = {0}, declined = {0};
+    add_announcement(&declined, directive->residency.declined);
+    if (declined.count)
+        add_block(&after, format("if (!gpucc_ran_%zu) {", directive->number), declined, "}");
     add_announcement(&after, directive->residency.after);
     if (condition || has_sections(directive->construct) || after.count) {
         Strings launch = steps;
         PUSH(launch, format("gpucc_ran_%zu = %s;", directive->number, ran));
         ran = format("gpucc_ran_%zu", directive->number);
         steps = (Strings){0};
+        if (construct->may_meet_team)
+            add_site(&steps, directive);
         PUSH(steps, format("int %s = 0;", ran));
         if (!condition && !has_sections(directive->construct) && !clause_of(directive, CLAUSE_WAIT)) {
             add_lines(&steps, "", launch);
@@ -208,6 +240,8 @@ static Replacement replace_compute(const HostDirective *directive)
         add_block(&replacement.lines, is_switch ? "switch (__extension__({" : "if (__extension__({", steps,
                   is_switch ? "})) case 0:" : "})) {} else");
     }
+    if (has_trait(construct->region, TRAIT_HOSTS_OWN) && construct->directive->text)
+        PUSH(replacement.lines, as_pragma(construct->directive->text));
     if (directive->construct->fused.count) {
         PUSH(replacement.lines, "{");
         replacement.closer = " } }";
@@ -217,12 +251,14 @@ static Replacement replace_compute(const HostDirective *directive)
 
 // ---- Data directives ----
 
-// Declares the scope and names its sections.
-static Strings data_lines(const HostDirective *directive, const char *kind, const char *scope, const char *declarator)
+Strings data_lines(const HostDirective *directive, const char *kind, const char *scope, const char *declarator)
 {
     Strings lines = {0};
     const char *condition = condition_of(directive);
     add_site(&lines, directive);
+    if (clause_of(directive, CLAUSE_AFTER_TASKS))
+        PUSH(lines, format("const int gpucc_waited_%zu __attribute__((__unused__)) = __extension__({ %s 0; });",
+                           directive->number, as_pragma("omp taskwait")));
     PUSH(lines, format("%s = %s;", declarator, opening(directive, kind, condition)));
     if (condition)
         add_block(&lines, format("if (%s) {", scope), clause_lines(directive, scope), "}");
@@ -256,15 +292,8 @@ static void leave_switch(Stmt *stmt, void *context)
     ((Exits *)context)->switches -= stmt->kind == STMT_SWITCH;
 }
 
-static Replacement replace_data(const HostDirective *directive)
+void add_loop_of_one_trip(Strings *lines, const HostDirective *directive, const char *scope, Strings steps)
 {
-    Replacement replacement = {.closer = directive->can_close ? " }" : NULL};
-    if (directive->can_close) {
-        add_block(&replacement.lines, "{", scoped_data_lines(directive, "GPUCC_DATA"), NULL);
-        return replacement;
-    }
-
-    // A loop of one trip gives the scope its end.
     const Construct *construct = directive->construct;
     Exits exits = {0};
     walk_stmt(construct->statement->construct.body,
@@ -274,24 +303,38 @@ static Replacement replace_data(const HostDirective *directive)
                                    "#include produces");
         advise(construct->where, "use 'goto', or 'enter data' and 'exit data'");
     }
-    size_t number = directive->number;
-    Strings steps = data_lines(directive, "GPUCC_DATA", "gpucc_opened", "gpucc_scope *gpucc_opened");
-    PUSH(steps, "gpucc_opened;");
-    add_block(&replacement.lines, format("for (GPUCC_SCOPE(gpucc_scope_%zu) = __extension__({", number), steps,
-              format("}), **gpucc_once_%zu = &gpucc_scope_%zu; gpucc_once_%zu; gpucc_once_%zu = 0)", number, number,
-                     number, number));
+    add_block(lines, format("for (GPUCC_SCOPE(%s) = __extension__({", scope), steps,
+              format("}), **%s_once = &%s; %s_once; %s_once = 0)", scope, scope, scope, scope));
+}
+
+static Replacement replace_data(const HostDirective *directive)
+{
+    Replacement replacement = {.closer = directive->can_close ? " }" : NULL};
+    if (directive->can_close) {
+        add_block(&replacement.lines, "{", scoped_data_lines(directive, "GPUCC_DATA"), NULL);
+    } else {
+        Strings steps = data_lines(directive, "GPUCC_DATA", "gpucc_opened", "gpucc_scope *gpucc_opened");
+        PUSH(steps, "gpucc_opened;");
+        add_loop_of_one_trip(&replacement.lines, directive, format("gpucc_scope_%zu", directive->number), steps);
+    }
+    use_device_addresses(directive, &replacement);
     return replacement;
 }
 
 static Strings wait_lines(const HostDirective *directive)
 {
     Strings lines = {0};
-    add_site(&lines, directive);
-    add_lines(&lines, "", clause_lines(directive, NULL));
+    const char *condition = condition_of(directive);
+    if (!clause_of(directive, CLAUSE_ASYNC))
+        add_site(&lines, directive);
+    if (condition)
+        add_block(&lines, format("if (%s) {", condition), clause_lines(directive, NULL), "}");
+    else
+        add_lines(&lines, "", clause_lines(directive, NULL));
     return lines;
 }
 
-static Replacement stand_alone(const HostDirective *directive, Strings steps)
+Replacement stand_alone(const HostDirective *directive, Strings steps)
 {
     Replacement replacement = {0};
     if (directive->residency.precedes_declaration)
@@ -320,6 +363,14 @@ Replacement replace_directive(const HostDirective *directive)
         return stand_alone(directive, scoped_data_lines(directive, "GPUCC_UPDATE"));
     case DIRECTIVE_WAIT:
         return stand_alone(directive, wait_lines(directive));
+    case DIRECTIVE_OFFLOAD:
+    case DIRECTIVE_THREADS:
+        return replace_region(directive);
+    case DIRECTIVE_DECLARE:
+    case DIRECTIVE_END_ROUTINES:
+        return replace_declare(directive);
+    case DIRECTIVE_SET:
+        return replace_set(directive);
     default:
         return (Replacement){0};
     }

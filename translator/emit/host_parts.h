@@ -59,5 +59,29 @@ typedef struct {
 
 Replacement replace_directive(const HostDirective *directive);
 const char *launcher_prototype(const Launch *launch);
+// Whether its statement may run on the host although there is a device.
+bool is_conditional(const Construct *construct);
+
+// For host_standards.c.
+void add_lines(Strings *lines, const char *indent, Strings more);
+void add_block(Strings *lines, const char *opener, Strings inside, const char *closer);
+void add_site(Strings *lines, const HostDirective *directive);
+// NULL if it has none.
+const char *condition_of(const HostDirective *directive);
+// Declares the scope, and names its sections.
+Strings data_lines(const HostDirective *directive, const char *kind, const char *scope, const char *declarator);
+// Makes the variable, which `steps` end with, last as long as a statement whose end a macro hides.
+void add_loop_of_one_trip(Strings *lines, const HostDirective *directive, const char *scope, Strings steps);
+Replacement stand_alone(const HostDirective *directive, Strings steps);
+
+// ---- host_standards.c: what only OpenACC and OpenMP have ----
+
+Replacement replace_region(const HostDirective *directive);
+Replacement replace_declare(const HostDirective *directive);
+Replacement replace_set(const HostDirective *directive);
+// Goes inside a `data` statement's braces.
+void use_device_addresses(const HostDirective *directive, Replacement *replacement);
+// As an operator, which can stand in a macro.
+const char *as_pragma(const char *text);
 
 #endif

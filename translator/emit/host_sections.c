@@ -3,12 +3,15 @@
 #include "emit/cuda.h"
 #include "emit/host_parts.h"
 #include "ir/build.h"
+#include "ir/walk.h"
 
 typedef struct {
-    Strings lines;
+    Strings lines, attachments;
     const char *scope, *name;
     const Operand *operand;
     DirectiveKind directive;
+    ClauseKind clause;
+    bool is_separate;
 } Section;
 
 // NULL unless it is a data clause.
@@ -31,18 +34,37 @@ static const char *runtime_clause(ClauseKind kind)
         return "GPUCC_UPDATE_HOST";
     case CLAUSE_DEVICE:
         return "GPUCC_UPDATE_DEVICE";
+    case CLAUSE_IF_MAPPED:
+        return "GPUCC_IF_MAPPED";
     default:
         return NULL;
     }
 }
 
-// Launches pass scalars and bit-fields by value.
-static bool is_section(const Operand *operand)
+// Launches pass scalars and bit-fields by value, so the first matter only if they can have two values.
+static bool is_section(const Construct *construct, const Operand *operand)
 {
     const Expr *base = operand->base;
-    bool is_value = (base->kind == EXPR_VARIABLE && is_arithmetic(base->type)) ||
+    ClauseKind kind = operand->clause->kind;
+    bool is_value = (base->kind == EXPR_VARIABLE && is_arithmetic(base->type) && !has_trait(construct, TRAIT_STANDARD)) ||
                     (base->kind == EXPR_MEMBER && base->member.field->bit_width);
-    return runtime_clause(operand->clause->kind) && !is_value;
+    return !is_value && (is_data_clause(kind) || kind == CLAUSE_ATTACH || kind == CLAUSE_DEVICE_POINTER ||
+                         (kind == CLAUSE_PRIVATE && operand->is_written));
+}
+
+static ClauseKind kind_of_section(const Construct *construct, const Operand *operand)
+{
+    ClauseKind kind = operand->clause->kind;
+    bool is_variable = !operand->ranges.count && operand->base->kind == EXPR_VARIABLE;
+    if (kind == CLAUSE_PRIVATE)
+        return operand->clause->modifiers & MODIFIER_FIRST ? CLAUSE_COPYIN : CLAUSE_CREATE;
+    if (kind == CLAUSE_PRESENT && is_variable && is_arithmetic(operand->base->type))
+        return CLAUSE_IF_MAPPED;
+    // On the device too, a static variable starts with its initial value.
+    if (kind == CLAUSE_CREATE && is_variable && construct->directive->kind == DIRECTIVE_DECLARE &&
+        operand->base->variable->kind != VAR_LOCAL)
+        return CLAUSE_COPYIN;
+    return kind;
 }
 
 static bool has_length(const Type *array)
@@ -67,7 +89,7 @@ static bool is_bare_pointer(const Operand *operand)
 bool has_sections(const Construct *construct)
 {
     EACH (operand, construct->operands)
-        if (is_section(&operand))
+        if (is_section(construct, &operand))
             return true;
     return false;
 }
@@ -75,7 +97,8 @@ bool has_sections(const Construct *construct)
 bool has_bare_pointer(const Construct *construct)
 {
     EACH (operand, construct->operands)
-        if (is_section(&operand) && is_bare_pointer(&operand))
+        if (is_section(construct, &operand) && is_bare_pointer(&operand) &&
+            (!has_trait(construct, TRAIT_STANDARD) || construct->directive->kind == DIRECTIVE_DATA))
             return true;
     return false;
 }
@@ -106,9 +129,23 @@ static const char *hull(const Section *section, size_t dimension, const char *ba
     return format("gpucc_rows(%s, %s)", range, hull(section, dimension + 1, format("%s[0]", base), type->element));
 }
 
+static const char *clause_with_flags(const Section *section, ClauseKind clause)
+{
+    const Operand *operand = section->operand;
+    unsigned modifiers = operand->clause->modifiers;
+    bool is_for_table = clause != section->clause;
+    if (!section->is_separate)
+        return runtime_clause(clause);
+    bool is_by_name = section->directive == DIRECTIVE_OFFLOAD && !operand->ranges.count && enclosing_variable(operand->base);
+    return format("%s | GPUCC_SEPARATE%s%s%s%s%s", runtime_clause(clause),
+                  modifiers & MODIFIER_ZERO && !is_for_table ? " | GPUCC_ZERO" : "",
+                  modifiers & MODIFIER_ALWAYS ? " | GPUCC_ALWAYS" : "", modifiers & MODIFIER_FINALIZE ? " | GPUCC_FINALIZE" : "",
+                  operand->is_written && !is_for_table ? " | GPUCC_WRITTEN" : "", is_by_name ? " | GPUCC_BY_NAME" : "");
+}
+
 static void add_call(Section *section, const char *indent, const char *function, ClauseKind clause, const char *rest)
 {
-    PUSH(section->lines, format("%s%s(%s, %s, %s, %s);", indent, function, section->scope, runtime_clause(clause),
+    PUSH(section->lines, format("%s%s(%s, %s, %s, %s);", indent, function, section->scope, clause_with_flags(section, clause),
                                 section->name, rest));
 }
 
@@ -116,15 +153,16 @@ static void add_call(Section *section, const char *indent, const char *function,
 static void add_row_table(Section *section, size_t dimension, const char *base, const Type *type, const char *indent)
 {
     const char *range = format("%s, %s", base, range_arguments(section, dimension, base, type));
+    bool makes_nothing = section->is_separate && (section->clause == CLAUSE_PRESENT || section->clause == CLAUSE_IF_MAPPED);
     if (section->directive != DIRECTIVE_UPDATE)
         add_call(section, indent, "gpucc_section",
-                 section->directive == DIRECTIVE_EXIT_DATA ? CLAUSE_DELETE : CLAUSE_COPYIN, range);
+                 section->directive == DIRECTIVE_EXIT_DATA ? CLAUSE_DELETE : makes_nothing ? CLAUSE_IF_MAPPED : CLAUSE_COPYIN, range);
 }
 
 static void add_ranges(Section *section, size_t dimension, const char *base, const Type *type, const char *indent)
 {
     size_t rank = section->operand->ranges.count, contiguous = dimension + 1;
-    ClauseKind clause = section->operand->clause->kind;
+    ClauseKind clause = section->clause;
     for (const Type *row = type->element; contiguous < rank && row->kind == TYPE_ARRAY; row = row->element)
         contiguous++;
     if (dimension + 1 == rank) {
@@ -154,14 +192,31 @@ static void add_ranges(Section *section, size_t dimension, const char *base, con
     PUSH(section->lines, format("%s}", indent));
 }
 
+static bool is_in_memory(const Expr *object)
+{
+    return object->kind == EXPR_MEMBER || object->kind == EXPR_INDEX || object->kind == EXPR_DEREFERENCE;
+}
+
 static void add_operand(Section *section)
 {
     const Operand *operand = section->operand;
     const char *base = enclosed(on_one_line(operand->item->base.text));
     const Type *declared = declared_array(operand->base);
-    ClauseKind clause = operand->clause->kind;
-    if (operand->ranges.count) {
+    ClauseKind clause = section->clause;
+    bool is_pointer = operand->base->type->kind == TYPE_POINTER;
+    const char *slot = format("gpucc_address((gpucc_size)&%s)", base);
+    if (clause == CLAUSE_DEVICE_POINTER || clause == CLAUSE_ATTACH) {
+        if (is_pointer && (clause == CLAUSE_DEVICE_POINTER || is_in_memory(operand->base)))
+            PUSH(section->lines, format("gpucc_%s_pointer(%s, %s);", clause == CLAUSE_ATTACH ? "attach" : "device",
+                                        section->scope, clause == CLAUSE_ATTACH ? slot : base));
+    } else if (operand->ranges.count) {
         add_ranges(section, 0, base, operand->base->type, "");
+        if (section->is_separate && is_pointer && is_in_memory(operand->base) && section->directive != DIRECTIVE_UPDATE)
+            PUSH(section->attachments, format("gpucc_attach_pointer(%s, %s);", section->scope, slot));
+    } else if (is_bare_pointer(operand) && section->is_separate) {
+        if (section->directive != DIRECTIVE_OFFLOAD)
+            add_call(section, "", "gpucc_section_pointer", clause,
+                     format("%s, %s", named_variable(operand->base) || is_in_memory(operand->base) ? slot : "0", base));
     } else if (is_bare_pointer(operand)) {
         add_call(section, "", "gpucc_section_object", clause, base);
     } else if (declared) {
@@ -175,13 +230,15 @@ static void add_operand(Section *section)
 
 Strings section_lines(const Construct *construct, const char *scope)
 {
-    Section section = {.scope = scope, .directive = construct->directive->kind};
+    Section section = {.scope = scope, .directive = construct->directive->kind, .is_separate = has_trait(construct, TRAIT_STANDARD)};
     EACH (operand, construct->operands) {
-        if (!is_section(&operand))
+        if (!is_section(construct, &operand))
             continue;
         section.operand = &operand;
+        section.clause = kind_of_section(construct, &operand);
         section.name = quote(on_one_line(operand.item->base.text));
         add_operand(&section);
     }
+    add_lines(&section.lines, "", section.attachments);
     return section.lines;
 }

@@ -51,6 +51,11 @@ static void explain_threads(const KernelPlan *plan)
 {
     const Nest *nest = &plan->nest;
     Location where = plan->region.construct->where;
+    if (plan->region.construct->is_serial) {
+        if (!plan->teams)
+            remark_at(where, "kernel '%s' runs this on one thread", plan->name);
+        return;
+    }
     if (plan->region.construct->is_inferred)
         remark_at(where, "this loop is proven parallel; the launch checks that no arrays overlap");
     EACH (loop, plan->region.construct->fused)
@@ -249,7 +254,8 @@ static void explain_data(const KernelPlan *plan)
     EACH (transfer, plan->data.transfers) {
         const Construct *keeper = keeper_of(plan->region.construct, transfer);
         if (keeper) {
-            remark_at(where, "'%s' stays on the GPU, under the 'data' directive of line %u", transfer->name,
+            remark_at(where, "'%s' stays on the GPU, under the '%s' directive of line %u", transfer->name,
+                      keeper->directive->name + strlen("gpu "),
                       keeper->line);
             continue;
         }
@@ -380,8 +386,3 @@ void explain_kernel(const KernelPlan *plan)
     advise_on_speed(plan);
 }
 
-void explain_refusals(const Inferred *inferred)
-{
-    EACH (refusal, inferred->refusals)
-        remark_at(refusal.where, "this loop stays on the host: %s", refusal.message);
-}

@@ -78,7 +78,8 @@ static Definitions definitions_at(const Map *by_line, Location where)
 
 static bool is_live(const Probe *probe)
 {
-    return probe->instance.construct && !probe->is_dropped;
+    return probe->instance.construct && !probe->is_dropped &&
+           probe->instance.construct->directive->kind != DIRECTIVE_OTHER;
 }
 
 // The word that a message such as "use of undeclared identifier 'x'" quotes, in the directive's expressions.
@@ -100,18 +101,18 @@ static Location quoted_word(const Probe *probe, const char *message)
 static const char *wanted_statement(const Directive *directive)
 {
     DirectiveKind kind = directive->kind;
-    return kind == DIRECTIVE_PARALLEL || kind == DIRECTIVE_WINDOW || kind == DIRECTIVE_LOOP ? "a 'for' loop"
-                                                                                            : "a statement";
+    bool is_for_loop = kind == DIRECTIVE_PARALLEL || kind == DIRECTIVE_WINDOW || kind == DIRECTIVE_LOOP;
+    return is_for_loop || directive->traits & TRAIT_WITH_LOOP ? "a 'for' loop" : "a statement";
 }
 
 static void report_in_directive(const Probe *probe, ClangError fault, bool is_in_function)
 {
     const Construct *construct = probe->instance.construct;
-    const char *name = directive_spelling(construct->directive->kind);
-    if (!is_in_function && construct->directive->kind != DIRECTIVE_ROUTINE)
-        error_at(construct->where, "'#pragma gpu %s' must stand inside a function", name);
+    const char *name = construct->directive->name;
+    if (!is_in_function && !may_stand_at_file_scope(construct->directive))
+        error_at(construct->where, "'#pragma %s' must stand inside a function", name);
     else if (starts_with(fault.message, "expected") && directive_snippets(construct->directive).count == 0)
-        error_at(construct->where, "'#pragma gpu %s' cannot stand in the middle of a statement or declaration", name);
+        error_at(construct->where, "'#pragma %s' cannot stand in the middle of a statement or declaration", name);
     else
         error_at(quoted_word(probe, fault.message), "%s", fault.message);
 }
@@ -161,8 +162,7 @@ bool repair_parse(Reader *reader)
                     starts_with(fault.message, "unexpected type name"))) {
             const Construct *construct = before->instance.construct;
             bool is_brace = fault.where.file->text[fault.where.offset] == '}';
-            error_at(construct->where, "'#pragma gpu %s' must stand before %s, not %s",
-                     directive_spelling(construct->directive->kind), wanted_statement(construct->directive),
+            error_at(construct->where, "'#pragma %s' must stand before %s, not %s", construct->directive->name, wanted_statement(construct->directive),
                      is_brace ? "at the end of a block" : "a declaration");
             is_changed = before->is_dropped = true;
             has_lost_declaration |= !is_brace; // Later errors may follow from that, so they wait for the next parse.

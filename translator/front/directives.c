@@ -75,6 +75,8 @@ bool names_function(const Clause *clause)
 Snippets directive_snippets(const Directive *directive)
 {
     Snippets snippets = {0};
+    if (directive->kind == DIRECTIVE_OTHER)
+        return snippets;
     EACH (clause, directive->clauses) {
         if (names_function(&clause))
             PUSH(snippets, clause.word);
@@ -85,7 +87,8 @@ Snippets directive_snippets(const Directive *directive)
             EACH (range, item.ranges) {
                 if (range.lower.text)
                     PUSH(snippets, range.lower);
-                PUSH(snippets, range.length);
+                if (range.length.text)
+                    PUSH(snippets, range.length);
             }
         }
     }
@@ -106,7 +109,7 @@ static const Directive *parse_instance(Probe *probe, const char *written, const 
     DirectiveError error = {0}, ignored = {0};
     const Directive *directive = parse_directive(written, &error);
     const Directive *other = expanded ? parse_directive(expanded, &ignored) : NULL;
-    if (other && (!directive || directive_snippets(other).count != directive_snippets(directive).count)) {
+    if (other && (!directive || (directive->problem && !other->problem) || directive_snippets(other).count != directive_snippets(directive).count)) {
         probe->text = NOWHERE;
         return other;
     }
@@ -130,7 +133,7 @@ static void add_instance(Reader *reader, Report report)
     bool is_line = site->kind == SITE_LINE;
     Location where = is_line ? site->where : expansion_at(reader, report.place);
     const char *written = is_line ? location_text(marker->text) : report.text;
-    if (!is_gpu_pragma(written)) {
+    if (!is_directive(written)) {
         if (near_miss_warning(written))
             warning_at(where, "%s", near_miss_warning(written));
         return;

@@ -112,7 +112,9 @@ static bool needs_more_files(const Program *program, const Linker *linker)
             DirectiveKind kind = construct->directive->kind;
             if (kind == DIRECTIVE_ROUTINE)
                 reach_function(&reach, construct->function);
-            else if (kind == DIRECTIVE_PARALLEL || kind == DIRECTIVE_WINDOW || kind == DIRECTIVE_KERNELS)
+            else if (kind == DIRECTIVE_PARALLEL || kind == DIRECTIVE_WINDOW || kind == DIRECTIVE_KERNELS ||
+                     kind == DIRECTIVE_OFFLOAD || (kind == DIRECTIVE_LOOP && has_trait(construct, TRAIT_HOSTS_OWN)) ||
+                     kind == DIRECTIVE_THREADS)
                 PUSH(reach.bodies, construct->statement);
             EACH (argument, construct->arguments)
                 if (argument.value->kind == EXPR_FUNCTION)
@@ -122,6 +124,18 @@ static bool needs_more_files(const Program *program, const Linker *linker)
     EACH (body, reach.bodies)
         walk_stmt(body, &visitor);
     return reach.lacks_definition || reach.has_indirect_call;
+}
+
+// A file that only --auto asks for is the host compiler's to judge.
+static void read_if_possible(Linker *linker, Unit *unit, const char *path, Strings flags)
+{
+    begin_trial();
+    read_unit(linker, unit, path, flags);
+    Objection objection = end_trial();
+    if (!objection.message)
+        return;
+    remark_at(objection.where, "the loops of %s stay on the host, as Clang cannot read it: %s", path, objection.message);
+    *unit = (Unit){0};
 }
 
 typedef struct {
@@ -139,9 +153,11 @@ static void *read_units(void *argument)
         PUSH(program->units, NEW(Unit, 0));
         if (request->files[i].is_required)
             read_unit(&linker, LAST(program->units), request->files[i].path, request->flags);
+        else if (request->files[i].is_wanted)
+            read_if_possible(&linker, LAST(program->units), request->files[i].path, request->flags);
     }
     for (size_t i = 0; i < request->count; i++) {
-        if (request->files[i].is_required)
+        if (request->files[i].is_required || request->files[i].is_wanted)
             continue;
         if (!needs_more_files(program, &linker))
             break;

@@ -7,6 +7,7 @@
 typedef struct {
     const char *path;
     bool is_required; // Otherwise it is read only if a kernel reaches a function that no required file defines.
+    bool is_wanted;   // It is read in any case, if Clang can.
 } InputFile;
 
 // Errors are reported, and what could be read is returned: a construct with an error is left out.

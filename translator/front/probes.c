@@ -6,7 +6,14 @@
 #include "front/reader.h"
 
 #define PROBE_NAME "__gpucc_probe"
-#define ROUTINE_PROBE "__gpucc_routine_"
+#define DECLARED_PROBE "__gpucc_declared_"
+
+bool may_stand_at_file_scope(const Directive *directive)
+{
+    DirectiveKind kind = directive->kind;
+    return kind == DIRECTIVE_ROUTINE || kind == DIRECTIVE_DECLARE || kind == DIRECTIVE_ROUTINES ||
+           kind == DIRECTIVE_END_ROUTINES;
+}
 
 bool takes_statement(const Directive *directive)
 {
@@ -15,10 +22,11 @@ bool takes_statement(const Directive *directive)
     case DIRECTIVE_EXIT_DATA:
     case DIRECTIVE_UPDATE:
     case DIRECTIVE_WAIT:
-    case DIRECTIVE_ROUTINE:
+    case DIRECTIVE_SET:
+    case DIRECTIVE_OTHER:
         return false;
     default:
-        return true;
+        return !may_stand_at_file_scope(directive);
     }
 }
 
@@ -29,15 +37,16 @@ static const char *expansion_of(const Probe *probe, size_t number)
     if (probe->is_dropped)
         return "";
     const Directive *directive = probe->instance.construct->directive;
-    if (directive->kind == DIRECTIVE_ROUTINE)
-        return format("extern int " ROUTINE_PROBE "%zu;", number);
+    if (directive->kind == DIRECTIVE_OTHER)
+        return "";
     Text text = {0};
-    text_printf(&text, "if (" PROBE_NAME "(%zu", number);
+    text_printf(&text, PROBE_NAME "(%zu", number);
     Snippets snippets = directive_snippets(directive);
     EACH (snippet, snippets)
         text_printf(&text, ", (%s)", snippet.text);
-    text_printf(&text, ")); else%s", takes_statement(directive) ? "" : ";");
-    return text_string(&text);
+    if (may_stand_at_file_scope(directive))
+        return format("static const int " DECLARED_PROBE "%zu = sizeof %s);", number, text_string(&text));
+    return format("if (%s)); else%s", text_string(&text), takes_statement(directive) ? "" : ";");
 }
 
 static bool needs_counter(const Site *site)
@@ -113,6 +122,26 @@ static Expr *next_integer(ClauseReader *clauses, Snippet snippet, const char *ro
     return value;
 }
 
+// For a section that runs to the end of its array. The item gets the length as text too, for the host's code.
+static Expr *rest_of_array(ClauseReader *clauses, Operand *operand, const Type *array, Expr *lower)
+{
+    size_t dimension = operand->ranges.count;
+    if (!dimension && operand->base->kind == EXPR_VARIABLE && operand->base->variable->declared_array)
+        array = operand->base->variable->declared_array;
+    if (!array || array->kind != TYPE_ARRAY || (array->length < 0 && !(array->extent && array->extent->host_spelling))) {
+        reject(clauses, operand->item->base, "has no length that its type gives, so this section needs one");
+        return make_integer(0);
+    }
+    ClauseItem *item = arena_copy(operand->item, sizeof *item);
+    item->ranges.items = arena_copy(item->ranges.items, item->ranges.count * sizeof *item->ranges.items);
+    SectionRange *range = &item->ranges.items[dimension];
+    const char *whole = array->extent ? array->extent->host_spelling : format("%lld", array->length);
+    range->length = (Snippet){lower ? format("(%s) - (%s)", whole, range->lower.text) : whole, item->whole.offset};
+    operand->item = item;
+    Expr *length = array->extent ? make_variable(array->extent) : make_integer(array->length);
+    return lower ? make_binary(OP_SUBTRACT, length, copy_expr(lower, NULL)) : length;
+}
+
 static Operand read_operand(ClauseReader *clauses, const Clause *clause, const ClauseItem *item)
 {
     Operand operand = {.clause = clause, .item = item, .where = place_of(clauses, item->whole)};
@@ -122,7 +151,8 @@ static Operand read_operand(ClauseReader *clauses, const Clause *clause, const C
         Bounds bounds = {0};
         if (range.lower.text)
             bounds.lower = next_integer(clauses, range.lower, "the start of a section");
-        bounds.length = next_integer(clauses, range.length, "the length of a section");
+        bounds.length = range.length.text ? next_integer(clauses, range.length, "the length of a section")
+                                          : rest_of_array(clauses, &operand, type, bounds.lower);
         PUSH(operand.ranges, bounds);
         if (type && type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY) {
             reject(clauses, item->base,
@@ -145,15 +175,26 @@ static void read_clause(ClauseReader *clauses, const Clause *clause)
         PUSH(construct->arguments, {clause, place_of(clauses, clause->word), function});
     }
     EACH (snippet, clause->arguments) {
-        const char *role = format("an argument of '%s'", clause_spelling(clause->kind));
-        Expr *value =
-            clause->kind == CLAUSE_IF ? next_expression(clauses, snippet) : next_integer(clauses, snippet, role);
-        if (clause->kind == CLAUSE_IF && !is_scalar(decayed(value->type)) && value->type->kind != TYPE_HOST_ONLY)
+        const char *role = format("an argument of '%s'", clause->keyword.text);
+        bool is_condition = clause->kind == CLAUSE_IF || clause->kind == CLAUSE_ON_HOST;
+        Expr *value = is_condition || clause->kind == CLAUSE_FUNCTION ? next_expression(clauses, snippet)
+                                                                      : next_integer(clauses, snippet, role);
+        if (clause->kind == CLAUSE_FUNCTION && value->kind != EXPR_FUNCTION)
+            reject(clauses, snippet, "is not a function");
+        if (is_condition && !is_scalar(decayed(value->type)) && value->type->kind != TYPE_HOST_ONLY)
             reject(clauses, snippet, "is not a number or a pointer, as a condition must be");
         PUSH(construct->arguments, {clause, place_of(clauses, snippet), value});
     }
     for (size_t i = 0; i < clause->items.count; i++)
         PUSH(construct->operands, read_operand(clauses, clause, &clause->items.items[i]));
+}
+
+static void read_clauses(Reader *reader, Probe *probe, CXCursor call)
+{
+    const Directive *directive = probe->instance.construct->directive;
+    ClauseReader clauses = {reader, probe, call, 1};
+    for (size_t i = 0; i < directive->clauses.count; i++)
+        read_clause(&clauses, &directive->clauses.items[i]);
 }
 
 static Probe *probe_called(const Reader *reader, CXCursor call)
@@ -179,12 +220,10 @@ Stmt *lower_probe(Reader *reader, CXCursor statement, bool is_in_block)
     else if (!takes_statement(directive) && !is_in_block)
         problem = "cannot be the body of another statement; put it inside braces";
     if (problem) {
-        error_at(construct->where, "'#pragma gpu %s' %s", directive_spelling(directive->kind), problem);
+        error_at(construct->where, "'#pragma %s' %s", directive->name, problem);
         probe->is_dropped = true;
     } else {
-        ClauseReader clauses = {reader, probe, parts.items[0], 1};
-        for (size_t i = 0; i < directive->clauses.count; i++)
-            read_clause(&clauses, &directive->clauses.items[i]);
+        read_clauses(reader, probe, parts.items[0]);
     }
     probe->is_bound = true;
 
@@ -199,22 +238,47 @@ Stmt *lower_probe(Reader *reader, CXCursor statement, bool is_in_block)
     return construct->statement;
 }
 
-Probe *routine_probe(const Reader *reader, CXCursor declaration)
+Probe *declared_probe(const Reader *reader, CXCursor declaration)
 {
     const char *name = declaration.kind == CXCursor_VarDecl ? cursor_name(declaration) : "";
-    if (!starts_with(name, ROUTINE_PROBE))
+    if (!starts_with(name, DECLARED_PROBE))
         return NULL;
-    size_t number = strtoul(name + strlen(ROUTINE_PROBE), NULL, 10);
+    size_t number = strtoul(name + strlen(DECLARED_PROBE), NULL, 10);
     return number < reader->probes.count ? reader->probes.items[number] : NULL;
+}
+
+Stmt *lower_declared_probe(Reader *reader, Probe *probe, CXCursor declaration)
+{
+    Construct *construct = probe->instance.construct;
+    CXCursor call = clang_Cursor_getVarDeclInitializer(declaration);
+    while (call.kind != CXCursor_CallExpr && children_of(call).count)
+        call = children_of(call).items[0];
+    if (call.kind != CXCursor_CallExpr)
+        return NULL;
+    read_clauses(reader, probe, call);
+    Exprs named = clause_arguments(construct, CLAUSE_FUNCTION);
+    bool is_data = construct->directive->kind == DIRECTIVE_DECLARE;
+    probe->is_bound = is_data || named.count;
+    if (named.count && !probe->is_dropped)
+        construct->function = named.items[0]->function;
+    if (!is_data || !reader->scope || probe->is_dropped)
+        return NULL;
+    construct->function = reader->scope->function;
+    construct->statement = NEW(Stmt, .kind = STMT_CONSTRUCT, .construct = {construct, NULL});
+    return construct->statement;
 }
 
 void finish_constructs(Reader *reader)
 {
     EACH (probe, reader->probes) {
         Construct *construct = probe->instance.construct;
-        if (construct && !probe->is_dropped && !probe->is_bound) {
+        if (construct && !probe->is_dropped && !probe->is_bound && construct->directive->kind != DIRECTIVE_OTHER) {
             if (construct->directive->kind == DIRECTIVE_ROUTINE)
-                error_at(construct->where, "'#pragma gpu routine' must stand before a function, at file scope");
+                error_at(construct->where, "'#pragma %s' must stand before a function, at file scope",
+                         construct->directive->name);
+            else if (may_stand_at_file_scope(construct->directive))
+                error_at(construct->where, "'#pragma %s' must be one of a pair with an end, at file scope",
+                         construct->directive->name);
             else
                 error_at(construct->where,
                          "this directive is inside code that gpu-cc cannot read, or nested too deeply");
@@ -226,4 +290,5 @@ void finish_constructs(Reader *reader)
             PUSH(reader->unit->constructs, construct);
         PUSH(reader->unit->instances, probe->instance);
     }
+    finish_routines(reader);
 }

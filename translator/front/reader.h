@@ -87,6 +87,9 @@ typedef struct {
     LIST(File *) user_files;
     LIST(Marker *) markers;
     LIST(Probe *) probes;
+    Probe *next_routine;         // waits for its function
+    LIST(Probe *) open_routines; // wait for their ends
+    LIST(Operand) bracketed;     // what has been declared inside those
     LIST(Location) nested_bodies; // of GNU's nested functions, which are blanked out
 
     // These belong to the current parse.
@@ -144,11 +147,20 @@ bool names_function(const Clause *clause);
 // probes.c
 const char *probe_prelude(const Reader *reader);
 bool takes_statement(const Directive *directive);
+bool may_stand_at_file_scope(const Directive *directive);
 // NULL unless this `if` statement is a probe.
 Stmt *lower_probe(Reader *reader, CXCursor statement, bool is_in_block);
-// The probe of the `routine` that this declaration stands for, or NULL.
-Probe *routine_probe(const Reader *reader, CXCursor declaration);
+// The probe that this declaration stands for, or NULL. A directive that may stand at file scope has such a one.
+Probe *declared_probe(const Reader *reader, CXCursor declaration);
+// Reads its clauses. Gives the statement that it is in a function, if any.
+Stmt *lower_declared_probe(Reader *reader, Probe *probe, CXCursor declaration);
 void finish_constructs(Reader *reader);
+
+// routines.c
+// For each declaration at file scope, in order. One of the three is not NULL, or all are for a typedef.
+void note_declaration(Reader *reader, Probe *probe, Function *function, Var *variable);
+// Once all is lowered: gives each function that a directive lists a `routine` construct, and binds names.
+void finish_routines(Reader *reader);
 
 // clang_errors.c
 // Reports and drops faulty directives, and hides nested functions. True if the unit is to be parsed again.

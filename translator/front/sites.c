@@ -89,7 +89,7 @@ static void read_pragma_line(Reader *reader, File *file, size_t hash)
         return;
     const char *text = location_text(token_range(file, first, last));
     const char *near_miss = near_miss_warning(text);
-    if (!near_miss && !is_gpu_pragma(text))
+    if (!near_miss && !is_directive(text))
         return;
     Marker *marker = add_marker(reader, file, SITE_LINE, token_range(file, hash, last), near_miss);
     marker->text = token_range(file, first, last);
@@ -106,7 +106,7 @@ static void read_pragma_operator(Reader *reader, File *file, size_t word)
     Location literal = token_range(file, string, string), text = NOWHERE;
     if (literal.file->text[literal.offset] == '"') {
         text = (Location){literal.file, literal.offset + 1, literal.end - 1};
-        if (!is_gpu_pragma(location_text(text)) && !near_miss_warning(location_text(text)))
+        if (!is_directive(location_text(text)) && !near_miss_warning(location_text(text)))
             return;
     }
     add_marker(reader, file, SITE_OPERATOR, token_range(file, word, word), NULL)->text = text;

@@ -166,6 +166,12 @@ static bool is_nested_function(Reader *reader, CXCursor declaration)
 
 void lower_local_declaration(Reader *reader, CXCursor declaration, Stmts *out)
 {
+    Probe *probe = declared_probe(reader, declaration);
+    Stmt *directive = probe ? lower_declared_probe(reader, probe, declaration) : NULL;
+    if (directive)
+        PUSH(*out, directive);
+    if (probe)
+        return;
     if (declaration.kind == CXCursor_TypedefDecl)
         declared_type(reader, declaration, out);
     else if (declaration.kind == CXCursor_FunctionDecl && is_nested_function(reader, declaration))
@@ -241,26 +247,22 @@ static void lower_definition(Reader *reader, CXCursor definition)
     walk_stmt(function->body, &(Visitor){.expr = mark_address_taken, .context = &exempt});
 }
 
-// Declares all that the user's files name at file scope, and gives each `routine` the function after it.
+// Declares all that the user's files name at file scope.
 static void declare_all(Reader *reader)
 {
-    Probe *routine = NULL;
     EACH (declaration, reader->declarations) {
+        Probe *probe = declared_probe(reader, declaration);
         if (is_in_system_header(declaration))
             continue;
-        if (declaration.kind == CXCursor_FunctionDecl) {
-            Function *function = declare_function(reader, declaration, true);
-            if (routine) {
-                routine->is_bound = function->is_routine = true;
-                routine->instance.construct->function = function;
-            }
-            routine = NULL;
+        if (probe) {
+            lower_declared_probe(reader, probe, declaration);
+            note_declaration(reader, probe, NULL, NULL);
+        } else if (declaration.kind == CXCursor_FunctionDecl) {
+            note_declaration(reader, NULL, declare_function(reader, declaration, true), NULL);
         } else if (declaration.kind == CXCursor_VarDecl) {
-            routine = routine_probe(reader, declaration);
-            if (!routine)
-                declare_global(reader, declaration);
+            note_declaration(reader, NULL, NULL, declare_global(reader, declaration));
         } else if (declaration.kind == CXCursor_TypedefDecl) {
-            routine = NULL;
+            note_declaration(reader, NULL, NULL, NULL);
         }
     }
 }
@@ -273,7 +275,7 @@ void lower_unit(Reader *reader)
             continue;
         if (declaration.kind == CXCursor_FunctionDecl)
             lower_definition(reader, declaration);
-        else if (declaration.kind == CXCursor_VarDecl)
+        else if (declaration.kind == CXCursor_VarDecl && !declared_probe(reader, declaration))
             initialize_static(reader, variable_of(reader, declaration), declaration);
     }
     EACH (definition, reader->unlowered)

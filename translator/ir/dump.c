@@ -123,7 +123,7 @@ static const char *describe_statement(const Stmt *stmt)
     case STMT_GOTO:
         return format("goto %s", stmt->label);
     case STMT_CONSTRUCT:
-        return format("#pragma gpu %s", directive_spelling(stmt->construct.construct->directive->kind));
+        return format("#pragma %s", stmt->construct.construct->directive->name);
     default:
         return plain[stmt->kind];
     }

@@ -102,8 +102,12 @@ static const Family families[] = {
     {"fread", HOST_ALONE, ONE_FORM, STATEFUL("w---", .size_argument = 2, .count_argument = 3)},
     {"fwrite", HOST_ALONE, ONE_FORM, STATEFUL("r---", .size_argument = 2, .count_argument = 3)},
 
-    // time.h and POSIX
+    // time.h, POSIX, OpenMP and OpenACC
     {"clock omp_get_wtime", HOST_ALONE, ONE_FORM, CLOCK("-*")},
+    {"omp_get_wtick omp_get_thread_num omp_get_num_threads omp_get_max_threads omp_get_num_procs omp_set_num_threads "
+     "omp_in_parallel omp_get_team_num omp_get_num_teams omp_get_num_devices omp_is_initial_device acc_on_device "
+     "acc_wait acc_wait_all acc_async_test acc_async_test_all",
+     HOST_ALONE, ONE_FORM, STATEFUL("-*")},
     {"time", HOST_ALONE, ONE_FORM, CLOCK("w", .is_one_element = true)},
     {"timespec_get", HOST_ALONE, ONE_FORM, CLOCK("w-", .is_one_element = true)},
     {"gettimeofday", HOST_ALONE, ONE_FORM, CLOCK("ww")},

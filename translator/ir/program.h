@@ -17,6 +17,7 @@ typedef struct {
     Location where;
     Expr *base;
     LIST(Bounds) ranges;
+    bool is_written; // by the statement of an offloading directive
 } Operand;
 
 // A typed argument of a clause, or the function that a reduction names. Where it is an integer constant expression,
@@ -38,10 +39,27 @@ struct Construct {
     Stmt *statement;    // its STMT_CONSTRUCT
     LIST(Operand) operands;
     LIST(Argument) arguments;
-    const Construct *region; // the `kernels` directive that made it a kernel, or NULL
-    Stmts fused;             // the neighbouring loops that its one loop stands for, if several
-    bool is_inferred;        // It is not in the text: the compiler chose its loop, of which the user promises nothing.
+    const Construct *region; // the directive around it that made it a kernel, or NULL
+    Stmts fused;             // the neighbouring statements that it stands for, if several
+    bool is_inferred;        // The user promises nothing of its loop.
+    bool has_no_site;        // It is not in the text.
+    bool is_chosen;          // The compiler made it a kernel, and may as well run it inside another.
+    bool is_serial;          // Its statement need be no loop, and runs once.
+    bool is_in_order;        // No loop of it is shared among threads.
+    bool is_weighed;         // Each launch first guesses whether it would beat the host.
+    bool is_left_to_host;    // The host compiler gets it as it is written.
+    bool may_meet_team;      // Several of the host's threads may come to it together, to share its loop.
+    Vars own_variables;      // of a loop: those that each thread has for itself, by the user's word
+    Vars preserved;          // scalars that get their values back when it ends
 };
+
+bool has_trait(const Construct *construct, Trait trait);
+// Whether a kernel may hold it.
+bool can_stand_in_kernel(const Construct *construct);
+// NULL unless the statement is a construct.
+Construct *construct_of(const Stmt *stmt);
+// Those of the variable's `private` clauses together; -1 if it has none.
+int private_modifiers(const Construct *construct, const Var *variable);
 
 // The arguments of the construct's clause of this kind.
 Exprs clause_arguments(const Construct *construct, ClauseKind kind);

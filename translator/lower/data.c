@@ -162,6 +162,8 @@ Stmts lower_transfers(Lowering *lowering)
             if (transfer->place && CONTAINS(transfer->place->relatives, other->place))
                 PUSH(code, call_builtin("gpucc_same_object", EXPRS(array_of_transfer(lowering, transfer),
                                                                    array_of_transfer(lowering, other))));
+    if (lowering->account)
+        PUSH(code, weigh_copies(lowering));
     if (lowering->rehearsal) {
         EACH (transfer, data->transfers)
             PUSH(code, describe_for_check(lowering, transfer));

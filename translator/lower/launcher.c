@@ -13,6 +13,8 @@ enum { LONGEST_QUOTED_HEADER = 80 };
 static const char *source_reference(const Region *region)
 {
     const Stmt *loop = region->written.loop;
+    if (region->construct->is_serial)
+        return format("%s:%u", base_name(region->construct->file), region->construct->line);
     Location header = loop->where, line = header.file ? source_line(header.file, location_line(header)) : header;
     if (location_contains(header, loop->loop.body->where))
         header.end = loop->loop.body->where.offset;
@@ -411,7 +413,7 @@ static Stmts list_fused_loops(const Construct *construct)
     Stmts code = {0};
     EACH (loop, construct->fused) {
         unsigned line = construct->line + location_line(loop->where) - location_line(construct->where);
-        if (line == construct->line)
+        if (line == construct->line || construct->is_serial)
             continue;
         Var *site = declare_site(&code, "fused_site", construct, line);
         PUSH(code, call_builtin("gpucc_ran_fused", EXPRS(make_address(make_variable(site)))));
@@ -449,9 +451,11 @@ static Stmts launcher_body(Lowering *lowering)
         PUSH(code, make_declaration(plan->region.trips, trips));
         trips = make_variable(plan->region.trips);
     }
-    APPEND(code,
-           make_if(make_binary(OP_LESS_EQUAL, as_written(trips), make_integer(0)), make_return(make_integer(0)), NULL),
-           make_declaration(lowering->region, make_builtin(lowering->region->type, "gpucc_begin",
+    if (!construct->is_serial)
+        PUSH(code, make_if(make_binary(OP_LESS_EQUAL, as_written(trips), make_integer(0)), make_return(make_integer(0)), NULL));
+    if (construct->is_weighed)
+        append_statements(&code, with_host_reads(with_stand_ins_replaced(&plan->region, weigh_work(lowering, site))));
+    APPEND(code, make_declaration(lowering->region, make_builtin(lowering->region->type, "gpucc_begin",
                                                            EXPRS(make_address(make_variable(site))))),
            make_if(make_unary(OP_NOT, make_variable(lowering->region)), make_return(make_integer(0)), NULL),
            lowering->met_nan ? make_declaration(lowering->met_nan, make_integer(0)) : NULL);

@@ -39,6 +39,7 @@ typedef struct {
     Var *iteration; // its number in the sequential order; NULL if nothing needs it
     Var *met_nan;   // set by a minimum or maximum that the order of the iterations would affect
     Var *record;    // the thread's gpucc_recorder
+    Var *account;   // the launcher's gpucc_account, if it weighs its launches
     LIST(Latest) latests;
     LIST(Choice) choices;
     Map gatherers;     // for a Sharing or a collision's Update, the variable that its updates go to instead
@@ -191,6 +192,10 @@ Expr *device_pointer(const Lowering *lowering, const Transfer *transfer, const T
 Expr *arrays_overlap(const Lowering *lowering, const Transfer *only);
 // Whether no two twins are the very same array, which the test above lets pass. NULL if there are none.
 Expr *twins_differ(const Lowering *lowering);
+
+// weigh.c: the launcher's two tests of whether the host would be faster
+Stmts weigh_work(Lowering *lowering, Var *site);
+Stmt *weigh_copies(const Lowering *lowering);
 
 // closure.c
 // Passes the callees whatever they use from outside, and applies rewrite_updates to them.

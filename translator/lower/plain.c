@@ -35,6 +35,8 @@ static Stmts single_loop(const Lowering *lowering)
     Levels levels = lowering->plan->nest.levels;
     const CountedLoop *loop = &levels.items[0].counted;
     Stmts body = {0};
+    if (lowering->plan->region.construct->is_serial)
+        return statements_of(copy_stmt(loop->loop->loop.body, NULL));
     Var *thread = define(&body, NULL, "thread", &long_long_type, thread_along(0));
     Stmt *guard =
         make_if(make_binary(OP_GREATER_EQUAL, make_variable(thread), trip_count(loop)), make_return(NULL), NULL);
@@ -121,6 +123,8 @@ static void choose_shape(const Lowering *lowering, Expr *must_not_spread, int ea
                      plan->block.count ? plan->block
                                        : EXPRS(threads == THREADS ? named_integer("BLOCK_SIZE", threads)
                                                                   : named_integer("LARGE_BLOCK_SIZE", threads)));
+    if (plan->region.construct->is_serial)
+        block = make_builtin(dim3, "dim3", EXPRS(make_integer(1)));
     if (!plan->block.count && plan->axes > 1)
         block = make_builtin(dim3, "gpucc_block", trips_along_axes(plan, true, each));
     kernel->block = new_local("block", with_const(dim3, !must_not_spread));
@@ -156,6 +160,8 @@ OpenKernel lower_plain(Lowering *lowering, Expr *must_not_spread)
                           has_grid_results(lowering) || plan->unroll > 1 ? "The threads share the work" : "One thread",
                           counter_names(plan)),
         .body = is_single ? single_loop(lowering) : strided_loops(lowering, NULL, (Exprs){0})};
+    if (plan->region.construct->is_serial)
+        kernel.comment = "One thread runs this.";
     choose_shape(lowering, must_not_spread, plan->unroll, &kernel);
     return kernel;
 }

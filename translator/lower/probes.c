@@ -5,6 +5,7 @@
 #include "analysis/atomics.h"
 #include "ir/library.h"
 #include "ir/walk.h"
+#include "plan/supplied.h"
 #include "support/text.h"
 
 enum { LONGEST_LAYOUT = 4096, LONGEST_QUOTE = 60, MOST_TOLD_APART = 64 };
@@ -164,7 +165,7 @@ static bool add_places(const KernelPlan *plan, Accesses accesses, Probe *probe)
         is_anywhere |= place->kind == PLACE_LINKED;
         may_be_own |= !is_listed && place->kind != PLACE_LINKED;
         probe->name = place->name && is_shared(place) ? place->name : probe->name;
-        add_flag(probe, access->update && is_collision(plan, access->update), "GPUCC_INDIVISIBLE");
+        add_flag(probe, access->update && is_collision(plan, access->update) && may_collide(plan, access), "GPUCC_INDIVISIBLE");
         add_flag(probe, scan && scan->compacted && scan->compacted == place->variable && !access->writes,
                  "GPUCC_NO_RACE");
     }
@@ -436,7 +437,7 @@ static bool note_statement(Stmt *stmt, void *context)
     probes->statement = stmt->where.file ? stmt->where : probes->statement;
     if (stmt->kind == STMT_IF)
         excuse_test_before_store(probes, stmt);
-    if (stmt->kind == STMT_EXPRESSION)
+    if (stmt->kind == STMT_EXPRESSION && !has_trait(probes->plan->region.construct, TRAIT_STANDARD))
         unwrap_atomic_store(stmt);
     return true;
 }

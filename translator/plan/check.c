@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include <string.h>
+
 #include "analysis/region.h"
 #include "analysis/updates.h"
 #include "ir/walk.h"
@@ -12,9 +14,15 @@ bool is_compute(const Construct *construct)
     return construct->directive->kind == DIRECTIVE_PARALLEL || construct->directive->kind == DIRECTIVE_WINDOW;
 }
 
-static bool is_inner(const Construct *construct)
+bool is_in_kernel(const Construct *construct)
 {
-    return construct->directive->kind == DIRECTIVE_LOOP || construct->directive->kind == DIRECTIVE_ATOMIC;
+    Stmts all = stmts_in(construct->function->body);
+    EACH (stmt, all) {
+        Stmts inside = construct_of(stmt) && is_compute(construct_of(stmt)) ? stmts_in(stmt->construct.body) : (Stmts){0};
+        if (CONTAINS(inside, construct->statement))
+            return true;
+    }
+    return false;
 }
 
 static void check_privates(const Construct *construct)
@@ -68,10 +76,10 @@ static void check_nesting(const Construct *construct)
     }
     EACH (stmt, code) {
         const Construct *inner = stmt->kind == STMT_CONSTRUCT ? stmt->construct.construct : NULL;
-        if (!inner || is_inner(inner))
+        if (!inner || can_stand_in_kernel(inner))
             continue;
         error_at(inner->where, "'%s' cannot stand inside a loop that runs on the GPU",
-                 directive_spelling(inner->directive->kind));
+                 inner->directive->name + strlen("gpu "));
         note_at(construct->where, "that loop is here");
     }
 }
@@ -108,7 +116,7 @@ void check_idle_loops(const Program *program)
         EACH (construct, unit->constructs) {
             bool is_routine =
                 construct->directive->kind == DIRECTIVE_ROUTINE && construct->function && construct->function->body;
-            Stmts all = is_compute(construct) || is_routine
+            Stmts all = is_compute(construct) || is_routine || construct->directive->kind == DIRECTIVE_OFFLOAD
                             ? stmts_in(with_callees(is_routine ? construct->function->body : construct->statement))
                             : (Stmts){0};
             EACH (stmt, all)
@@ -119,10 +127,12 @@ void check_idle_loops(const Program *program)
         EACH (construct, unit->constructs) {
             // Other files may call a function of a header from their kernels.
             bool is_idle = construct->directive->kind == DIRECTIVE_LOOP && !map_get(&is_reached, construct) &&
-                           construct->where.file == unit->file && !construct->function->is_address_taken;
+                           construct->where.file == unit->file && !construct->function->is_address_taken &&
+                           !has_trait(construct, TRAIT_HOSTS_OWN);
             if (is_idle && !error_count() && !find_clause(construct->directive, CLAUSE_SEQ)) {
                 warning_at(construct->where, "no 'parallel' loop leads here, so this loop runs on the host");
-                advise(construct->where, "the outermost parallel loop takes '#pragma gpu parallel'");
+                advise(construct->where, "the outermost parallel loop takes '#pragma %s'",
+                       has_trait(construct, TRAIT_STANDARD) ? "acc parallel loop" : "gpu parallel");
             }
         }
 }

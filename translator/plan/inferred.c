@@ -1,48 +1,40 @@
-#include "plan/inferred.h"
+#include "plan/search.h"
 
 #include <string.h>
 
 #include "ir/build.h"
 #include "ir/walk.h"
+#include "plan/nesting.h"
 #include "plan/plan.h"
+#include "plan/supplied.h"
 #include "rewrite/rewrite.h"
 #include "support/arena.h"
 #include "support/text.h"
 
 enum { MOST_FUSED = 6 };
 
-typedef struct {
-    const Program *program;
-    Unit *unit;
-    const Construct *region;
-    Tuning tuning;
-    Inferred found;
-} Search;
+// ---- One kernel ----
 
 static bool is_inherited(ClauseKind kind)
 {
     return kind == CLAUSE_BLOCK || kind == CLAUSE_TILE || kind == CLAUSE_UNROLL || kind == CLAUSE_NAME;
 }
 
-static void make_parallel(const Construct *region, Construct *construct, const Stmt *loop)
+static void make_parallel(const Construct *region, Construct *construct)
 {
-    Directive *directive =
-        construct->directive ? arena_copy(construct->directive, sizeof(Directive)) : NEW(Directive, 0);
+    Directive *directive = arena_copy(construct->directive, sizeof(Directive));
     directive->kind = DIRECTIVE_PARALLEL;
+    directive->clauses.capacity = directive->clauses.count;
     EACH (clause, region->directive->clauses)
         if (is_inherited(clause.kind))
             PUSH(directive->clauses, clause);
+        else if (clause.kind == CLAUSE_ASYNC && region->directive->kind == DIRECTIVE_OFFLOAD)
+            PUSH(directive->clauses, (Clause){CLAUSE_ASYNC, .keyword = clause.keyword});
     EACH (argument, region->arguments)
         if (is_inherited(argument.clause->kind))
             PUSH(construct->arguments, argument);
     construct->directive = directive;
     construct->region = region;
-    if (construct->is_inferred) {
-        bool is_in_same_file = loop->where.file == region->where.file;
-        construct->file = is_in_same_file ? region->file : loop->where.file->path;
-        construct->line =
-            location_line(loop->where) + (is_in_same_file ? region->line - location_line(region->where) : 0);
-    }
 }
 
 // The host reads the loop's bounds just once.
@@ -61,15 +53,32 @@ static const char *changed_bound(const KernelPlan *plan)
     return NULL;
 }
 
-static const char *obstacle_in_text(Stmt *loop)
+// A launch must not come between a loop and a pragma that the host compiler applies to it.
+static bool follows_pragma(const Search *search, const Stmt *loop)
 {
-    if (!loop->is_spelled)
-        return "a macro or a repeated #include leaves no place for its launch";
     Location line = source_line(loop->where.file, location_line(loop->where) > 1 ? location_line(loop->where) - 1 : 1);
     const char *above = location_text(line);
     above += strspn(above, " \t");
-    if (*above == '#' && strstr(above, "pragma") && !strstr(above, "gpu"))
+    const char *words = *above == '#' ? strstr(above, "pragma") : NULL;
+    if (!words)
+        return false;
+    words += strlen("pragma") + strspn(words + strlen("pragma"), " \t");
+    const char *first = substring(words, strcspn(words, " \t("));
+    return is_one_of(first, "GCC clang unroll nounroll") ||
+           (equal(first, "omp") && search->region->directive->kind != DIRECTIVE_OFFLOAD);
+}
+
+static const char *obstacle_in_text(const Search *search, Stmt *loop, bool is_at_site)
+{
+    if (!is_at_site && !loop->is_spelled)
+        return "a macro or a repeated #include leaves no place for its launch";
+    if (!is_at_site && follows_pragma(search, loop))
         return "another pragma applies to it";
+    return NULL;
+}
+
+static const char *obstacle_to_inference(Stmt *loop)
+{
     Exprs nodes = exprs_in(with_callees(loop));
     EACH (node, nodes)
         if (node->type->is_volatile)
@@ -77,59 +86,152 @@ static const char *obstacle_in_text(Stmt *loop)
     return NULL;
 }
 
-static Construct *new_construct(const Search *search, Stmt *loop)
+static const char *obstacle_in_plan(const KernelPlan *plan)
 {
+    const Construct *construct = plan->region.construct;
+    Vars assigned = variables_assigned_in(construct->statement);
+    EACH (operand, construct->operands)
+        if (operand.clause->kind == CLAUSE_LINEAR && !CONTAINS(assigned, named_variable(operand.base)))
+            return format("'%s' is declared linear, but the loop does not step it", operand.item->whole.text);
+    if (construct->is_weighed && plan->region.code.recorder &&
+        !calls_builtin(with_callees(plan->region.code.body), "gpucc_record_and_stop"))
+        return "it prints";
+    return construct->is_inferred ? changed_bound(plan) : NULL;
+}
+
+Construct *new_construct(const Search *search, Stmt *body)
+{
+    const Construct *region = search->region;
+    bool is_in_same_file = body->where.file == region->where.file;
     Construct *construct =
-        NEW(Construct, .where = loop->where, .function = search->region->function, .is_inferred = true);
-    construct->statement = NEW(Stmt, STMT_CONSTRUCT, loop->where, loop->is_spelled, .construct = {construct, loop});
+        NEW(Construct, NEW(Directive, .name = region->directive->name, .traits = region->directive->traits & TRAIT_STANDARD),
+            body->where, is_in_same_file ? region->file : body->where.file->path,
+            location_line(body->where) + (is_in_same_file ? region->line - location_line(region->where) : 0),
+            region->function, .is_inferred = true, .has_no_site = true, .is_weighed = region->is_weighed);
+    construct->statement = NEW(Stmt, STMT_CONSTRUCT, body->where, body->is_spelled, .construct = {construct, body});
     return construct;
 }
 
-// NULL, with the reason, if it cannot be a kernel.
-static const KernelPlan *plan_on_trial(const Search *search, Construct *construct, Objection *objection)
+const KernelPlan *plan_on_trial(const Search *search, Construct *construct, bool is_at_site, const char **reason)
 {
-    Stmt *loop = construct->statement->construct.body;
-    *objection = (Objection){loop->where, obstacle_in_text(loop), NULL};
-    if (objection->message)
+    Stmt *body = construct->statement->construct.body;
+    *reason = obstacle_in_text(search, body, is_at_site);
+    *reason = !*reason && construct->is_inferred ? obstacle_to_inference(body) : *reason;
+    if (*reason)
         return NULL;
-    make_parallel(search->region, construct, loop);
+    const Construct written = *construct;
+    make_parallel(search->region, construct);
+    construct->is_chosen = true;
+    construct->arguments.count = construct->is_inferred && has_trait(construct, TRAIT_STANDARD) ? 0 : construct->arguments.count;
     begin_trial();
     const KernelPlan *trial =
         check_construct(construct) ? plan_kernel(search->program, construct, search->tuning) : NULL;
-    *objection = end_trial();
-    objection->message = trial ? changed_bound(trial) : objection->message;
-    return objection->message ? NULL : trial;
+    Objection objection = end_trial();
+    bool is_elsewhere = objection.where.file && location_line(objection.where) != location_line(body->where);
+    *reason = trial          ? obstacle_in_plan(trial)
+              : is_elsewhere ? format("%s (line %u)", objection.message, location_line(objection.where))
+                             : objection.message;
+    if (*reason)
+        *construct = written;
+    return *reason ? NULL : trial;
 }
 
 // It is planned again, so that its warnings are seen.
-static Stmt *adopt(Search *search, Construct *construct)
+Stmt *adopt(Search *search, Construct *construct)
 {
     KernelPlan *plan = plan_kernel(search->program, construct, search->tuning);
     if (plan)
         PUSH(search->found.plans, plan);
-    PUSH(search->unit->constructs, construct);
+    if (plan && has_trait(construct, TRAIT_SHARES))
+        warn_of_supplied_clauses(search->program, plan);
+    PUSH_UNIQUE(search->unit->constructs, construct);
+    construct->is_left_to_host = false;
     return construct->statement;
 }
 
 static bool try_kernel(Search *search, Stmt **slot)
 {
-    Stmt *loop = *slot;
-    Construct *construct = new_construct(search, loop);
-    Objection objection;
-    if (!plan_on_trial(search, construct, &objection)) {
-        bool is_elsewhere = objection.where.file && location_line(objection.where) != location_line(loop->where);
-        PUSH(search->found.refusals,
-             (Objection){loop->where,
-                         is_elsewhere ? format("%s (line %u)", objection.message, location_line(objection.where))
-                                      : objection.message,
-                         NULL});
-        return false;
+    Construct *construct = new_construct(search, *slot);
+    const char *reason = NULL;
+    if (plan_on_trial(search, construct, slot == search->at_site, &reason))
+        *slot = adopt(search, construct);
+    else
+        PUSH(search->refusals, (Refusal){*slot, .reason = reason});
+    return !reason;
+}
+
+// The fault may be that of an inner loop's promise, and the loop runs as well without those.
+static bool try_without_inner_promises(Search *search, Construct *loop)
+{
+    Stmts all = stmts_in(loop->statement->construct.body);
+    LIST(Construct *) doubted = {0};
+    const char *reason = NULL;
+    EACH (stmt, all) {
+        Construct *inner = construct_of(stmt);
+        if (inner && inner->directive->kind == DIRECTIVE_LOOP && !inner->is_inferred) {
+            inner->is_inferred = true;
+            PUSH(doubted, inner);
+        }
     }
-    *slot = adopt(search, construct);
-    return true;
+    if (doubted.count && plan_on_trial(search, loop, true, &reason))
+        return true;
+    EACH (inner, doubted)
+        inner->is_inferred = false;
+    return false;
+}
+
+static bool try_declared(Search *search, Construct *loop)
+{
+    const Construct *waiting = search->region->directive->kind == DIRECTIVE_THREADS
+                                   ? other_directive_in(search->program, loop->statement, TRAIT_NEEDS_THREADS)
+                                   : NULL;
+    const char *reason = waiting ? format("it holds '#pragma %s' (line %u)", waiting->directive->name, waiting->line) : NULL;
+    if (!waiting && plan_on_trial(search, loop, true, &reason)) {
+        adopt(search, loop);
+        return true;
+    }
+    if (!waiting && try_without_inner_promises(search, loop)) {
+        warning_at(loop->where, "the directives of the loops inside this one are ignored: %s", reason);
+        adopt(search, loop);
+        return true;
+    }
+    PUSH(search->refusals, (Refusal){loop->statement->construct.body, reason, loop, !loop->is_inferred});
+    loop->is_inferred = true;
+    return false;
+}
+
+bool holds_kernel(Stmt *stmt)
+{
+    Stmts all = stmts_in(stmt);
+    EACH (part, all)
+        if (construct_of(part) && is_compute(construct_of(part)))
+            return true;
+    return false;
 }
 
 // ---- Neighbouring loops as one kernel ----
+
+Location place_of_neighbours(Stmts neighbours)
+{
+    Location where = neighbours.items[0]->where;
+    EACH (stmt, neighbours)
+        if (!stmt->is_spelled || stmt->where.file != where.file)
+            return NOWHERE;
+    where.end = LAST(neighbours)->where.end;
+    for (const char *at = strchr(location_text(where), '#'); at; at = strchr(at + 1, '#'))
+        if (!starts_with(at + 1 + strspn(at + 1, " \t"), "pragma"))
+            return NOWHERE;
+    return where;
+}
+
+void replace_neighbours(Stmt *block, const Construct *construct)
+{
+    Stmts kept = {0};
+    EACH (stmt, block->block)
+        if (stmt == construct->fused.items[0] || !CONTAINS(construct->fused, stmt))
+            PUSH(kept, stmt == construct->fused.items[0] ? construct->statement : stmt);
+    block->block = kept;
+}
 
 // Whether the loops meet only in arrays, where the plan has proven that each iteration keeps to its own elements.
 static bool meet_only_in_arrays(const KernelPlan *plan, Stmts loops)
@@ -155,16 +257,15 @@ static Construct *fused_construct(const Search *search, Stmts loops)
     size_t depth = 0;
     EACH (loop, loops) {
         depth = loop_at ? fuse_loops(fused, copy_stmt(loop, NULL)) : 1;
-        if (!depth || loop->where.file != fused->where.file || obstacle_in_text(loop))
+        if (!depth || obstacle_in_text(search, loop, false))
             return NULL;
     }
-    fused->where.end = LAST(loops)->where.end;
-    // A preprocessor line between the loops could not stay where it is.
-    if (strchr(location_text(fused->where), '#'))
+    fused->where = place_of_neighbours(loops);
+    if (!fused->where.file)
         return NULL;
     Construct *construct = new_construct(search, fused);
     construct->fused = loops;
-    const KernelPlan *plan = plan_on_trial(search, construct, &(Objection){0});
+    const KernelPlan *plan = plan_on_trial(search, construct, false, &(const char *){NULL});
     return plan && plan->nest.levels.count == depth && plan->nest.outer_needs == truth(true) &&
                    plan->nest.proof_needs == truth(true) && !plan->nest.dependences.hazards.count &&
                    meet_only_in_arrays(plan, loops)
@@ -176,8 +277,7 @@ static Construct *fused_construct(const Search *search, Stmts loops)
 static bool try_fusion(Search *search, Stmt *block, size_t first)
 {
     Construct *best = NULL;
-    for (size_t count = 2; search->tuning != TUNING_NONE && count <= MOST_FUSED && first + count <= block->block.count;
-         count++) {
+    for (size_t count = 2; count <= MOST_FUSED && first + count <= block->block.count; count++) {
         Stmts loops = stmts_from(block->block.items + first, count);
         Construct *longer =
             loops.items[0]->kind == STMT_FOR && LAST(loops)->kind == STMT_FOR ? fused_construct(search, loops) : NULL;
@@ -187,45 +287,91 @@ static bool try_fusion(Search *search, Stmt *block, size_t first)
     }
     if (!best)
         return false;
-    Stmts kept = {0};
-    EACH (stmt, block->block)
-        if (stmt_at == first || !CONTAINS(best->fused, stmt))
-            PUSH(kept, stmt_at == first ? adopt(search, best) : stmt);
-    block->block = kept;
+    adopt(search, best);
+    replace_neighbours(block, best);
     return true;
 }
 
 // ---- The search ----
 
-static void search_statement(Search *search, Stmt **slot)
+Slots parts_of(Stmt *stmt)
+{
+    Slots parts = {0};
+    for (size_t i = 0; stmt->kind == STMT_BLOCK && i < stmt->block.count; i++)
+        PUSH(parts, &stmt->block.items[i]);
+    if (stmt->kind == STMT_IF)
+        PUSH(parts, &stmt->branch.then);
+    if (stmt->kind == STMT_IF && stmt->branch.otherwise)
+        PUSH(parts, &stmt->branch.otherwise);
+    if (is_loop(stmt) || stmt->kind == STMT_SWITCH)
+        PUSH(parts, &stmt->loop.body);
+    if (stmt->kind == STMT_CONSTRUCT && stmt->construct.body)
+        PUSH(parts, &stmt->construct.body);
+    return parts;
+}
+
+static void search_loop_directive(Search *search, Construct *construct)
+{
+    Stmt *loop = construct->statement->construct.body;
+    DirectiveKind around = search->region->directive->kind;
+    bool is_standard = has_trait(construct, TRAIT_STANDARD);
+    // What only asks for vectors is the host's business.
+    bool is_candidate = around == DIRECTIVE_OFFLOAD || (around == DIRECTIVE_THREADS && has_trait(construct, TRAIT_SHARES));
+    if (!is_standard && search->region->is_weighed)
+        return;
+    if (!find_clause(construct->directive, CLAUSE_SEQ)) {
+        if (!is_standard) {
+            make_parallel(search->region, construct);
+            return;
+        }
+        if (is_candidate ? try_declared(search, construct) : construct->is_left_to_host)
+            return;
+    }
+    if (is_loop(loop))
+        search_statement(search, &loop->loop.body);
+}
+
+static void search_construct(Search *search, Construct *construct)
+{
+    DirectiveKind kind = construct->directive->kind;
+    bool is_in_offload = search->region->directive->kind == DIRECTIVE_OFFLOAD;
+    if (kind == DIRECTIVE_LOOP) {
+        search_loop_directive(search, construct);
+    } else if (kind == DIRECTIVE_DATA || (kind == DIRECTIVE_THREADS && is_in_offload)) {
+        search->at_site = has_trait(construct, TRAIT_STANDARD) ? &construct->statement->construct.body : NULL;
+        search_statement(search, &construct->statement->construct.body);
+    }
+}
+
+void search_statement(Search *search, Stmt **slot)
 {
     Stmt *stmt = *slot;
-    if (!stmt || (is_loop(stmt) && try_kernel(search, slot)))
+    if (is_loop(stmt) && search->infers && try_kernel(search, slot))
         return;
-    if (stmt->kind == STMT_BLOCK) {
+    if (stmt->kind == STMT_CONSTRUCT) {
+        search_construct(search, construct_of(stmt));
+    } else if (stmt->kind == STMT_BLOCK) {
         for (size_t i = 0; i < stmt->block.count; i++)
-            if (!try_fusion(search, stmt, i))
+            if (!search->fuses || search->tuning == TUNING_NONE || !try_fusion(search, stmt, i))
                 search_statement(search, &stmt->block.items[i]);
-    } else if (stmt->kind == STMT_IF) {
-        search_statement(search, &stmt->branch.then);
-        search_statement(search, &stmt->branch.otherwise);
-    } else if (is_loop(stmt) || stmt->kind == STMT_SWITCH) {
-        search_statement(search, &stmt->loop.body);
-    } else if (stmt->kind == STMT_CONSTRUCT) {
-        Construct *construct = stmt->construct.construct;
-        Stmt *body = stmt->construct.body;
-        if (construct->directive->kind == DIRECTIVE_DATA)
-            search_statement(search, &stmt->construct.body);
-        else if (construct->directive->kind == DIRECTIVE_LOOP && !find_clause(construct->directive, CLAUSE_SEQ))
-            make_parallel(search->region, construct, body);
-        else if (construct->directive->kind == DIRECTIVE_LOOP && is_loop(body))
-            search_statement(search, &body->loop.body);
+    } else {
+        Slots parts = parts_of(stmt);
+        EACH (part, parts)
+            search_statement(search, part);
     }
+}
+
+static Inferred with_refusals(Search *search)
+{
+    EACH (refusal, search->refusals)
+        PUSH(search->found.remarks,
+             (Objection){refusal.loop->where, format("this loop stays on the host: %s", refusal.reason), NULL});
+    return search->found;
 }
 
 Inferred plan_inferred(const Program *program, Unit *unit, Construct *region, Tuning tuning)
 {
-    Search search = {program, unit, region, .tuning = tuning};
+    Search search = {program, unit, region, tuning, .infers = true, .fuses = true};
     size_t written = 0;
     Stmts all = stmts_in(with_callees(region->statement->construct.body));
     search_statement(&search, &region->statement->construct.body);
@@ -233,9 +379,21 @@ Inferred plan_inferred(const Program *program, Unit *unit, Construct *region, Tu
         written += stmt->kind == STMT_CONSTRUCT && (is_compute(stmt->construct.construct) ||
                                                     stmt->construct.construct->directive->kind == DIRECTIVE_KERNELS);
     if (search.found.plans.count || written)
-        return search.found;
+        return with_refusals(&search);
     warning_at(region->where, "no loop here is proven parallel, so all of this runs on the host");
-    EACH (refusal, search.found.refusals)
-        advise(refusal.where, "%s", refusal.message);
-    return search.found;
+    EACH (refusal, search.refusals)
+        advise(refusal.loop->where, "%s", refusal.reason);
+    return with_refusals(&search);
+}
+
+Inferred plan_automatic(const Program *program, Unit *unit, Function *function, Tuning tuning, bool fuses)
+{
+    static const Directive everywhere = {DIRECTIVE_KERNELS, .name = "gpu kernels"};
+    if (!function->where.file)
+        return (Inferred){0};
+    const Construct *region = NEW(Construct, &everywhere, function->where, function->where.file->path,
+                                  location_line(function->where), function, .is_weighed = true);
+    Search search = {program, unit, region, tuning, .infers = true, .fuses = fuses};
+    search_statement(&search, &function->body);
+    return with_refusals(&search);
 }

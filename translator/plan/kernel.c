@@ -13,7 +13,8 @@ enum {
     DEEPEST_NEST = 6,
     WARP = 32,
     BLOCK_TEAM = 256,
-    WIDEST_PACK = 16
+    WIDEST_PACK = 16,
+    FEW_TAPS = 4
 };
 
 bool needs_runs(const KernelPlan *plan)
@@ -76,6 +77,40 @@ bool has_lasting_effects(const KernelPlan *plan)
     EACH (link, plan->data.links)
         has |= link.writes;
     return has;
+}
+
+bool is_array_access(const Access *access)
+{
+    return is_shared(access->place) && !is_scalar_variable(access->place) && access->expr->where.file;
+}
+
+const Place *read_as_window(const KernelPlan *plan)
+{
+    const Loop *innermost = LAST(plan->nest.levels).loop;
+    const Atom *along_x = plan->nest.levels.items[plan->level_on[0]].loop->counter;
+    EACH (access, plan->trace->accesses) {
+        Terms offsets = {0};
+        if (!is_array_access(access) || is_written(plan->trace, access->place) || !access->offset->origin.on_counters ||
+            access->offset->origin.on_loads || !depends_on(access->offset, along_x))
+            continue;
+        // A loop over taps moves the subscript just as the parallel loop does, also inside a border rule.
+        const Term *tap = coefficient_of(access->offset, access->loop->counter),
+                   *step = coefficient_of(access->offset, along_x);
+        if (access->loop != innermost && tap == step && depends_on(access->offset, access->loop->counter))
+            return access->place;
+        EACH (other, plan->trace->accesses)
+            if (other->place == access->place && step == other->size &&
+                coefficient_of(other->offset, along_x) == step && is_invariant(subtract(other->offset, access->offset)))
+                PUSH_UNIQUE(offsets, other->offset);
+        if (offsets.count >= FEW_TAPS)
+            return access->place;
+    }
+    return NULL;
+}
+
+bool finds_own_windows(const Construct *construct)
+{
+    return (has_trait(construct, TRAIT_STANDARD) || construct->is_weighed) && !construct->is_serial;
 }
 
 static void plan_block(KernelPlan *plan)
@@ -186,12 +221,16 @@ static void plan_window(KernelPlan *plan)
     // An inner loop that is no part of the window, but could not be spread, is what is left of the image.
     bool lacks_a_side =
         plan->nest.obstacle.message && plan->nest.levels.count == 1 && (!window || !window->patches.count);
+    if (window && construct->directive->kind != DIRECTIVE_WINDOW && (window->unstaged || !window->patches.count))
+        return;
     if (window && !(lacks_a_side && window->unstaged->kind != PLACE_LINKED) &&
         plan_tiling(construct, window, &plan->tiling, &reason)) {
         plan->window = window;
         plan->boxes = plan_boxes(plan);
         return;
     }
+    if (construct->directive->kind != DIRECTIVE_WINDOW)
+        return;
     warning_at(construct->where, "this window cannot be tiled, so it runs as 'parallel': %s",
                lacks_a_side ? "its inner loop must run in order" : reason);
     if (lacks_a_side)
@@ -205,7 +244,7 @@ static NestRequest request_nest(const Construct *construct, bool is_tuned)
     NestRequest request = {collapse.count ? (size_t)collapse.items[0]->constant.integer : 1, .trusts_links = is_window};
     request.infers = is_window || is_tuned;
     bool looks_deeper = is_window || !find_clause(construct->directive, CLAUSE_PER);
-    request.most = looks_deeper && request.promised < DEEPEST_NEST ? DEEPEST_NEST : request.promised;
+    request.most = looks_deeper && !construct->is_serial && request.promised < DEEPEST_NEST ? DEEPEST_NEST : request.promised;
     return request;
 }
 
@@ -213,9 +252,9 @@ static void plan_inner_loops(KernelPlan *plan, bool is_tuned)
 {
     const Construct *construct = plan->region.construct;
     const Clause *per = find_clause(construct->directive, CLAUSE_PER);
-    if (plan->window || (per ? equal(per->word.text, "thread") : !is_tuned))
+    if (plan->window || construct->is_in_order || (per ? equal(per->word.text, "thread") : !is_tuned))
         return;
-    plan->teams = plan_teams(plan, per || !plan->block.count);
+    plan->teams = plan_teams(plan, per || (!plan->block.count && !construct->is_serial));
     if (per && (equal(per->word.text, "warp") || !plan->block.count))
         plan->members = make_integer(equal(per->word.text, "warp") ? WARP : BLOCK_TEAM);
     else
@@ -232,7 +271,7 @@ static void plan_inner_loops(KernelPlan *plan, bool is_tuned)
 static void plan_wide_accesses(KernelPlan *plan)
 {
     Levels levels = plan->nest.levels;
-    if (plan->window || plan->teams || plan->contraction || has_chosen_shape(plan) || scan_in(plan->sharings) ||
+    if (plan->window || plan->teams || plan->contraction || plan->region.construct->is_serial || has_chosen_shape(plan) || scan_in(plan->sharings) ||
         needs_runs(plan))
         return;
     if (has_free_order(plan))
@@ -322,7 +361,7 @@ KernelPlan *plan_kernel(const Program *program, const Construct *construct, Tuni
         return NULL;
 
     plan_sharing(plan);
-    if (is_tuned && error_count() == errors && use_sorting_networks(region, plan->trace, false))
+    if (is_tuned && !construct->is_serial && error_count() == errors && use_sorting_networks(region, plan->trace, false))
         plan_sharing(plan);
     plan->nest = find_nest(region, plan->sharings, plan->trace, request_nest(construct, is_tuned));
     if (error_count() > errors)
@@ -338,8 +377,11 @@ KernelPlan *plan_kernel(const Program *program, const Construct *construct, Tuni
     check_run_time_arrays(plan);
     if (is_tuned && construct->directive->kind == DIRECTIVE_WINDOW && error_count() == errors)
         plan_window(plan);
-    if (is_tuned && !plan->window && error_count() == errors)
+    if (is_tuned && !plan->window && !construct->is_serial && error_count() == errors)
         plan->contraction = plan_contraction(plan);
+    if (is_tuned && finds_own_windows(construct) && !plan->contraction && !plan->data.links.count &&
+        error_count() == errors && read_as_window(plan))
+        plan_window(plan);
     if (error_count() == errors)
         plan_inner_loops(plan, is_tuned);
     if (is_tuned && error_count() == errors)

@@ -52,6 +52,12 @@ const char *packed_kernel_name(const KernelPlan *plan);
 bool has_tiled_kernel(const KernelPlan *plan);
 // Whether a clause says what the threads or blocks are to be.
 bool has_chosen_shape(const KernelPlan *plan);
+// Whether the access is to an array outside the kernel, and is in the user's text.
+bool is_array_access(const Access *access);
+// An array that each iteration reads at several offsets from its own place; or NULL.
+const Place *read_as_window(const KernelPlan *plan);
+// Whether its user has no way to ask for a window.
+bool finds_own_windows(const Construct *construct);
 // Whether it does more than set variables.
 bool has_lasting_effects(const KernelPlan *plan);
 

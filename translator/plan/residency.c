@@ -21,11 +21,24 @@ static void add_evaluation(Stmts *code, Expr *expr)
         PUSH(*code, make_statement(expr));
 }
 
+// The launcher may stand for several loops, and the host runs those.
+static HostEffects effects_of_loop(Planner *planner, const Construct *construct)
+{
+    Stmt *code = construct->fused.count ? make_block(construct->fused) : construct->statement->construct.body;
+    code->where = construct->statement->where;
+    return effects_of(planner, code);
+}
+
+static bool is_condition(ClauseKind kind)
+{
+    return kind == CLAUSE_IF || kind == CLAUSE_ON_HOST || kind == CLAUSE_DEVICE_NUMBER;
+}
+
 static void plan_directive(Planner *planner, const Construct *construct)
 {
     Stmts condition = {0}, clauses = {0}, arguments = {0};
     EACH (argument, construct->arguments)
-        add_evaluation(argument.clause->kind == CLAUSE_IF ? &condition : &clauses, argument.value);
+        add_evaluation(is_condition(argument.clause->kind) ? &condition : &clauses, argument.value);
     EACH (operand, construct->operands) {
         add_evaluation(&clauses, operand.base->type->kind == TYPE_POINTER ? operand.base : make_address(operand.base));
         EACH (range, operand.ranges) {
@@ -43,16 +56,34 @@ static void plan_directive(Planner *planner, const Construct *construct)
     residency->clauses.effects = effects_of(planner, make_block(clauses));
     residency->launch.effects = effects_of(planner, make_block(arguments));
     planner->touched = touched;
+    if (launch && construct->is_weighed)
+        residency->declined.effects = effects_of_loop(planner, construct);
     map_put(&planner->plan.constructs, construct, residency);
     PUSH(planner->constructs, residency);
     planner->is_flushed &= !launch;
     planner->follows_work = true;
 }
 
+// What one thread has kept, another would not know to bring back.
+static bool plan_threads(Planner *planner, Stmt *stmt, Spot place)
+{
+    const Construct *team = construct_of(stmt);
+    Stmt *body = stmt->construct.body;
+    Mark start = mark(planner);
+    bool is_planned = plan_statement(planner, body, team->is_left_to_host ? place : place_of_substatement(body, team->where));
+    if (team->is_left_to_host && outline_of(planner, stmt)->reaches_runtime && place.kind) {
+        copy_across(planner, stmt, place, start, "several of the host's threads run it");
+        is_planned = true;
+    }
+    return release(planner, start, is_planned);
+}
+
 static bool plan_construct(Planner *planner, Stmt *stmt, Spot place)
 {
     const Construct *construct = stmt->construct.construct;
     Stmt *body = stmt->construct.body;
+    if (construct->directive->kind == DIRECTIVE_THREADS)
+        return plan_threads(planner, stmt, place);
     if (!is_host_directive(construct))
         return !body || plan_statement(planner, body, place);
     plan_directive(planner, construct);
@@ -63,7 +94,11 @@ static bool plan_construct(Planner *planner, Stmt *stmt, Spot place)
         advise(construct->where, "use 'enter data' and 'exit data', whose lifetime need not be a block");
     }
     planner->data_statements++;
+    // Its start changes which copy the host sees, and its end may leave data on the device.
+    bool is_offload = construct->directive->kind == DIRECTIVE_OFFLOAD;
+    planner->is_flushed &= !is_offload;
     bool is_planned = plan_statement(planner, body, place_of_substatement(body, construct->where));
+    planner->is_flushed &= !is_offload;
     planner->data_statements--;
     return is_planned;
 }

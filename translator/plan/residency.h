@@ -57,6 +57,7 @@ typedef struct {
 typedef struct {
     Announcement condition, clauses, launch;
     Announcement after; // once the launch is over, or the sections are named
+    Announcement declined; // if the launcher has left the loop to the host without a word
     bool precedes_declaration;
 } ConstructResidency;
 

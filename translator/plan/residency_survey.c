@@ -7,7 +7,7 @@
 bool is_host_directive(const Construct *construct)
 {
     DirectiveKind kind = construct->directive->kind;
-    return kind != DIRECTIVE_LOOP && kind != DIRECTIVE_ATOMIC && kind != DIRECTIVE_ROUTINE;
+    return kind != DIRECTIVE_LOOP && kind != DIRECTIVE_ATOMIC && kind != DIRECTIVE_ROUTINE && kind != DIRECTIVE_THREADS;
 }
 
 typedef struct {

@@ -104,15 +104,8 @@ static bool is_defined_in_source(const Unit *unit, const Function *function)
     return function->body && function->unit == unit && (file == unit->file || (file && ends_with(file->path, ".c")));
 }
 
-Function *plan_routine(const Program *program, const Unit *unit, const Construct *construct)
+static Function *checked_entry(const Program *program, const Construct *construct)
 {
-    static Map is_planned; // Both a prototype and the definition may be marked.
-    Function *routine = construct->function;
-    if (!program->has_other_objects || !routine || !routine->is_external || !is_defined_in_source(unit, routine) ||
-        map_get(&is_planned, routine))
-        return NULL;
-    map_put(&is_planned, routine, routine);
-
     unsigned errors = error_count();
     DeviceCode code;
     Function *entry = prepare_routine(program, construct, &code);
@@ -124,4 +117,21 @@ Function *plan_routine(const Program *program, const Unit *unit, const Construct
     if (error_count() == errors)
         check_memory(construct, trace_code(entry->body, &(TraceOptions){0}));
     return error_count() == errors ? entry : NULL;
+}
+
+Function *plan_routine(const Program *program, const Unit *unit, const Construct *construct, Objection *refusal)
+{
+    static Map is_planned; // Both a prototype and the definition may be marked.
+    Function *routine = construct->function;
+    if (!program->has_other_objects || !routine || !routine->is_external || !is_defined_in_source(unit, routine) ||
+        map_get(&is_planned, routine))
+        return NULL;
+    map_put(&is_planned, routine, routine);
+    if (!has_trait(construct, TRAIT_STANDARD))
+        return checked_entry(program, construct);
+    // The standards ask for the directive even if all the callers are in this file. The link tells if one is not.
+    begin_trial();
+    Function *entry = checked_entry(program, construct);
+    *refusal = end_trial();
+    return entry;
 }

@@ -17,6 +17,8 @@ bool is_library_comparator(const Expr *call, size_t argument)
 static void use_copy(const Copying *copying, Expr *reference, Location call)
 {
     Preparation *preparation = copying->preparation;
+    if (reference->function->on_device)
+        reference->function = reference->function->on_device;
     Function *original = reference->function, *copy = map_get(&preparation->copies, original);
     if (!original->body || original->type->is_variadic || library_function(original))
         return;
@@ -24,6 +26,7 @@ static void use_copy(const Copying *copying, Expr *reference, Location call)
         copy = arena_copy(original, sizeof *original);
         copy->body = copy_stmt(original->body, NULL);
         copy->is_noreturn = copy->is_system = false;
+        copy->on_device = NULL;
         copy->parameters = (Vars){0};
         EACH (parameter, original->parameters)
             PUSH(copy->parameters, parameter);

@@ -54,6 +54,8 @@ bool never_changes(const Program *program, const Var *variable);
 
 // The passes, in their order. The first five run on each part as it is found.
 void simplify_header_idioms(Stmt *body);
+// standards.c
+void take_out_standards(Preparation *preparation, const Part *part);
 void resolve_indirect_calls(Preparation *preparation, const Part *part);
 void record_host_calls(Preparation *preparation, const Part *part);
 void import_routines(Preparation *preparation, const Part *part);

@@ -61,6 +61,7 @@ static void run_passes(Preparation *preparation, const Stmt *body)
 {
     PUSH(preparation->parts, NEW(Part, .body = copy_stmt(body, NULL)));
     EACH (part, preparation->parts) {
+        take_out_standards(preparation, part);
         simplify_header_idioms(part->body);
         resolve_indirect_calls(preparation, part);
         record_host_calls(preparation, part);
@@ -84,8 +85,7 @@ bool could_run_on_device(const Preparation *preparation, Stmt *statement)
     EACH (part, trial.parts) {
         Stmts all = stmts_in(part->body);
         EACH (stmt, all)
-            if (stmt->kind == STMT_CONSTRUCT && stmt->construct.construct->directive->kind != DIRECTIVE_LOOP &&
-                stmt->construct.construct->directive->kind != DIRECTIVE_ATOMIC)
+            if (construct_of(stmt) && !can_stand_in_kernel(construct_of(stmt)))
                 return false;
     }
     return !trial.has_failed;

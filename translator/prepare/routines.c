@@ -20,11 +20,13 @@ static Function *new_entry(const Function *routine)
 // Where the user asked for a kernel, any function of theirs may turn out to be a routine: the link will tell.
 static bool may_be_routine(const Preparation *preparation, const Function *function)
 {
-    const DirectiveKind kind = preparation->construct->directive->kind;
+    const Construct *construct = preparation->construct;
+    const bool is_asked_for = !construct->is_chosen || (construct->region && !construct->is_inferred && !construct->is_serial &&
+                                                        construct->region->directive->kind == DIRECTIVE_OFFLOAD);
     if (!preparation->program->has_other_objects || function->body || !function->is_external || function->is_system ||
         function->type->is_variadic || library_function(function))
         return false;
-    return function->is_routine || (!preparation->is_trial && kind != DIRECTIVE_KERNELS);
+    return function->is_routine || (!preparation->is_trial && is_asked_for);
 }
 
 static bool import_routine(Expr *call, void *context)

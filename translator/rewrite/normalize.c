@@ -120,6 +120,8 @@ static const Trace *normalize_carried(Region *region, const Trace *trace)
 const Trace *normalize_region(Region *region)
 {
     Stmt *loop = region->code.body;
+    if (region->construct->is_serial)
+        return retrace(region);
     respell_all(loop);
     const Trace *trace = retrace(region);
     if (!find_loop(trace, loop))
