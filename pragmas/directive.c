@@ -76,7 +76,8 @@ Directive *parse_directive(const char *text, DirectiveError *error)
         return directive;
     // The host compiler may know more of OpenMP than we do.
     if (directive && directive->traits & TRAIT_HOSTS_OWN)
-        return NEW(Directive, directive->kind == DIRECTIVE_THREADS ? DIRECTIVE_THREADS : DIRECTIVE_OTHER, directive->keyword, .name = directive->name, .text = directive->text,
+        return NEW(Directive, directive->kind == DIRECTIVE_THREADS ? DIRECTIVE_THREADS : DIRECTIVE_OTHER,
+                   directive->keyword, .name = directive->name, .text = directive->text,
                    .traits = TRAIT_STANDARD | TRAIT_HOSTS_OWN | TRAIT_NEEDS_THREADS, .problem = state.error->message);
     *error = *state.error;
     return NULL;

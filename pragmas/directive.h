@@ -90,8 +90,10 @@ typedef enum {
     TRAIT_ORDERS = 1 << 8,          // It keeps iterations apart, as `critical` does.
     TRAIT_NEEDS_THREADS = 1 << 9,   // Its threads may wait for one another.
     TRAIT_PER_THREAD = 1 << 10,     // Each thread has its own copy of the variables that it names.
-    TRAIT_STARTS = 1 << 11,         // of a `set`
-    TRAIT_STOPS = 1 << 12,
+    TRAIT_ONE_COUNT = 1 << 11,      // It can undo a `data` statement as well as an `enter data`.
+    TRAIT_STARTS = 1 << 12,         // of a `set`
+    TRAIT_STOPS = 1 << 13,
+    TRAIT_COPIES_UNSEEN = 1 << 14, // The host compiler may copy variables for it that it does not name.
 } Trait;
 
 typedef enum {

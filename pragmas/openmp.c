@@ -42,7 +42,7 @@ static const DirectiveRow directives[] = {
     {"target simd", DIRECTIVE_OFFLOAD, TARGET | LOOP, .traits = TRAIT_WITH_LOOP | TRAIT_NO_PROMISE},
     {"target data", DIRECTIVE_DATA, .parts = DATA},
     {"target enter data", DIRECTIVE_ENTER_DATA, .parts = ENTER},
-    {"target exit data", DIRECTIVE_EXIT_DATA, .parts = EXIT},
+    {"target exit data", DIRECTIVE_EXIT_DATA, EXIT, .traits = TRAIT_ONE_COUNT},
     {"target update", DIRECTIVE_UPDATE, .parts = UPDATE},
     {"declare target", DIRECTIVE_DECLARE, .parts = DECLARE},
     {"begin declare target", DIRECTIVE_DECLARE, .parts = DECLARE},
@@ -78,9 +78,11 @@ static const DirectiveRow directives[] = {
     {"masked", DIRECTIVE_OTHER, .traits = HOSTS},
     {"single", DIRECTIVE_OTHER, .traits = HOSTS},
     {"declare simd", DIRECTIVE_OTHER, .traits = HOSTS},
-    {"parallel sections", DIRECTIVE_THREADS, .traits = WAITING},
-    {"parallel master", DIRECTIVE_THREADS, .traits = WAITING},
-    {"parallel masked", DIRECTIVE_THREADS, .traits = WAITING},
+    {"task", DIRECTIVE_OTHER, .traits = WAITING | TRAIT_COPIES_UNSEEN},
+    {"taskloop", DIRECTIVE_OTHER, .traits = WAITING | TRAIT_COPIES_UNSEEN},
+    {"parallel sections", DIRECTIVE_THREADS, .traits = WAITING | TRAIT_COPIES_UNSEEN},
+    {"parallel master", DIRECTIVE_THREADS, .traits = WAITING | TRAIT_COPIES_UNSEEN},
+    {"parallel masked", DIRECTIVE_THREADS, .traits = WAITING | TRAIT_COPIES_UNSEEN},
 
     {"declare mapper", .refusal = "name the members in 'map' clauses, or leave them out: gpu-cc follows pointers"},
     {"requires unified_shared_memory",
@@ -160,6 +162,8 @@ static bool finish_clause(ParseState *state, Clause *clause)
     if (equal(name, "default") && !is_one_of(word, "shared none"))
         return reject_snippet(state, clause->keyword, format("'default(%s)' is not supported", word),
                               "list the variables in a clause of that name");
+    if (equal(name, "copyin"))
+        directive->traits |= TRAIT_COPIES_UNSEEN;
     if (equal(name, "defaultmap") && strstr(word, "from") && (!strchr(word, ':') || strstr(word, "scalar")))
         directive->traits |= TRAIT_KEEPS_SCALARS;
     // One thread gives the same results, so only a condition on the device, or on the host's own team, counts.

@@ -23,8 +23,8 @@ typedef struct {
     unsigned open_brackets[MAX_CLAUSE_NESTING]; // their positions
     unsigned depth;
 
-    unsigned parts;          // of a standard's directive, which decide its clauses; 0 for `gpu`
-    bool has_begun;          // The lexer has said which kind it is.
+    unsigned parts;           // of a standard's directive, which decide its clauses; 0 for `gpu`
+    bool has_begun;           // The lexer has said which kind it is.
     bool is_for_other_device; // The clauses since the last `device_type` are.
 
     Directive *directive;  // NULL until its name has been read

@@ -1,5 +1,5 @@
-// Which clauses each `gpu` directive takes, and with what arguments. The grammar calls these as it goes, so the error that
-// is reported is the leftmost one.
+// Which clauses each `gpu` directive takes, and with what arguments. The grammar calls these as it goes, so the error
+// that is reported is the leftmost one.
 #include <ctype.h>
 
 #include "pragmas/parse_state.h"
@@ -140,7 +140,8 @@ bool begin_directive(ParseState *state, Snippet keyword, const char *name)
 {
     size_t kind = index_of(name, directive_names, COUNT_OF(directive_names));
     if (kind < COUNT_OF(directive_names)) {
-        state->directive = NEW(Directive, .kind = (DirectiveKind)kind, .keyword = keyword, .name = format("gpu %s", name));
+        state->directive =
+            NEW(Directive, .kind = (DirectiveKind)kind, .keyword = keyword, .name = format("gpu %s", name));
         return true;
     }
     const char *meant = nearest_directive(name);

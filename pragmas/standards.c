@@ -61,7 +61,7 @@ bool begin_standard_directive(ParseState *state)
                            .traits = found->traits | TRAIT_STANDARD, .text = substring(state->text, state->size));
     // What `copyprivate` hands on must be private, so its team has to stay as it is.
     if (!found->parts && strstr(state->text, "copyprivate"))
-        state->directive->traits |= TRAIT_NEEDS_THREADS;
+        state->directive->traits |= TRAIT_NEEDS_THREADS | TRAIT_COPIES_UNSEEN;
     const char *next = state->text + span.end + strspn(state->text + span.end, " \t");
     state->position = *next == '(' ? last_word.start : span.end;
     state->parts = found->parts;

@@ -58,7 +58,8 @@ void gpucc_hide_addresses(struct mapped *mapped)
 static void expose(struct mapped *mapped)
 {
     struct ranges waiting = {0};
-    for (struct range part = {.end = mapped->start}; gpucc_ranges_next(&gpucc_state->separate.saved, &part, mapped->end);)
+    for (struct range part = {.end = mapped->start};
+         gpucc_ranges_next(&gpucc_state->separate.saved, &part, mapped->end);)
         gpucc_ranges_add(&waiting, part.start, part.end);
     gpucc_place(mapped->start, mapped->end, mapped->start / 16 * 16, "a mapped array");
     const uintptr_t device = mapped->device = mapped->start + gpucc_mirror_at(mapped->start)->shift;
@@ -67,7 +68,7 @@ static void expose(struct mapped *mapped)
     gpucc_ranges_clear(&waiting);
     settle_at(mapped, device);
     mapped->alias = map_onto(device, mapped->end - mapped->start, device);
-    mapped->alias->scopes = 1;
+    mapped->alias->is_permanent = true;
     gpucc_ranges_put(&gpucc_state->separate.exposed, device, mapped->alias->end, (uintptr_t)mapped);
 }
 
@@ -110,8 +111,9 @@ void *gpucc_host_address(const void *device)
     struct range entry;
     if (!gpucc_lock_for_routine())
         return gpucc_pointer((uintptr_t)device);
-    const struct mapped *mapped =
-        gpucc_ranges_find(&gpucc_state->separate.exposed, (uintptr_t)device, &entry) ? gpucc_pointer(entry.value) : NULL;
+    const struct mapped *mapped = gpucc_ranges_find(&gpucc_state->separate.exposed, (uintptr_t)device, &entry)
+                                      ? gpucc_pointer(entry.value)
+                                      : NULL;
     void *host =
         mapped && !mapped->is_device_only ? gpucc_pointer(mapped->start + ((uintptr_t)device - mapped->device)) : NULL;
     gpucc_unlock();
@@ -154,7 +156,7 @@ void *gpucc_allocate_on_device(size_t size)
     if (block.address) {
         struct mapped *mapped = map_onto((uintptr_t)block.address, size, (uintptr_t)block.address);
         mapped->block = block;
-        mapped->scopes = 1;
+        mapped->is_permanent = true;
     }
     gpucc_unlock();
     return block.address;
@@ -179,9 +181,10 @@ bool gpucc_associate(const void *host, const void *device, size_t size)
     const uintptr_t start = (uintptr_t)host;
     if (!gpucc_lock_for_routine())
         return true;
-    const bool is_free = host && device && size && !gpucc_ranges_overlap(&gpucc_state->separate.mapped, start, start + size);
+    const bool is_free =
+        host && device && size && !gpucc_ranges_overlap(&gpucc_state->separate.mapped, start, start + size);
     if (is_free)
-        map_onto(start, size, (uintptr_t)device)->scopes = 1;
+        map_onto(start, size, (uintptr_t)device)->is_permanent = true;
     gpucc_unlock();
     return is_free;
 }

@@ -119,12 +119,14 @@ const char *gpucc_standard_choice(void)
     const char *type = standard_setting("ACC_DEVICE_TYPE"), *offload = standard_setting("OMP_TARGET_OFFLOAD");
     if (type && (strcasecmp(type, "host") == 0 || strcasecmp(type, "multicore") == 0))
         return "host";
-    if (type && strcasecmp(type, "nvidia") != 0 && strcasecmp(type, "not_host") != 0 && strcasecmp(type, "default") != 0)
+    if (type && strcasecmp(type, "nvidia") != 0 && strcasecmp(type, "not_host") != 0 &&
+        strcasecmp(type, "default") != 0)
         gpucc_error("ACC_DEVICE_TYPE is '%s'; expected nvidia or host", type);
     const char *number = standard_setting("OMP_DEFAULT_DEVICE");
     if ((offload && strcasecmp(offload, "disabled") == 0) || (number && strcmp(number, "1") == 0))
         return "host";
-    return (type && strcasecmp(type, "default") != 0) || (offload && strcasecmp(offload, "mandatory") == 0) ? "gpu" : NULL;
+    return (type && strcasecmp(type, "default") != 0) || (offload && strcasecmp(offload, "mandatory") == 0) ? "gpu"
+                                                                                                            : NULL;
 }
 
 int gpucc_standard_ordinal(void)

@@ -223,21 +223,21 @@ void *acc_get_cuda_stream(int queue)
 
 /* ---- Mapped data ---- */
 
-#define CLAUSE_ROUTINE(name, directive, clause)            \
-    void name##_async(void *host, size_t bytes, int queue) \
-    {                                                      \
-        (void)queue;                                       \
+#define CLAUSE_ROUTINE(name, directive, clause)             \
+    void name##_async(void *host, size_t bytes, int queue)  \
+    {                                                       \
+        (void)queue;                                        \
         gpucc_apply_clause(directive, clause, host, bytes); \
     }
 
-#define ENTERING_ROUTINE(name, clause, old_name, older_name)                   \
-    CLAUSE_ROUTINE(name, GPUCC_ENTER_DATA, clause)                             \
-    void *name(void *host, size_t bytes)                                       \
-    {                                                                          \
-        name##_async(host, bytes, acc_async_sync);                             \
-        return gpucc_expose_mapped(host);                                      \
-    }                                                                          \
-    void *old_name(void *host, size_t bytes) __attribute__((alias(#name)));    \
+#define ENTERING_ROUTINE(name, clause, old_name, older_name)                \
+    CLAUSE_ROUTINE(name, GPUCC_ENTER_DATA, clause)                          \
+    void *name(void *host, size_t bytes)                                    \
+    {                                                                       \
+        name##_async(host, bytes, acc_async_sync);                          \
+        return gpucc_expose_mapped(host);                                   \
+    }                                                                       \
+    void *old_name(void *host, size_t bytes) __attribute__((alias(#name))); \
     void *older_name(void *host, size_t bytes) __attribute__((alias(#name)));
 
 #define OTHER_ROUTINE(name, directive, clause)     \

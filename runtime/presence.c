@@ -94,6 +94,7 @@ static void count_section(gpucc_scope *scope, struct section section)
     struct mapped *mapped;
     for (struct range piece = {.end = section.start}; (mapped = gpucc_next_mapped(&piece, section.end));) {
         ++*(scope->directive == GPUCC_ENTER_DATA ? &mapped->entries : &mapped->scopes);
+        mapped->is_permanent |= scope->directive == GPUCC_WHOLE_RUN;
         if (copies_in(kind_of(section)) && mapped->opener == scope)
             gpucc_fill_from_host(piece.start, piece.end);
         else if (copies_in(kind_of(section)) && section.clause & GPUCC_ALWAYS)
@@ -127,16 +128,20 @@ static void lower_counts(const gpucc_scope *scope, struct section section)
     struct mapped *mapped;
     for (struct range piece = {.end = section.start}; (mapped = gpucc_next_mapped(&piece, section.end));) {
         mapped->opener = mapped->opener == scope ? NULL : mapped->opener;
-        if (scope->directive == GPUCC_EXIT_DATA)
-            mapped->entries = section.clause & GPUCC_FINALIZE || !mapped->entries ? 0 : mapped->entries - 1;
-        else if (scope->directive == GPUCC_DATA || scope->directive == GPUCC_OFFLOAD)
+        if (scope->directive == GPUCC_EXIT_DATA && section.clause & GPUCC_FINALIZE) {
+            mapped->entries = 0;
+            mapped->scopes = section.clause & GPUCC_ONE_COUNT ? 0 : mapped->scopes;
+        } else if (scope->directive == GPUCC_EXIT_DATA && (mapped->entries || !(section.clause & GPUCC_ONE_COUNT))) {
+            mapped->entries -= mapped->entries > 0;
+        } else if (scope->directive != GPUCC_ENTER_DATA && scope->directive != GPUCC_UPDATE) {
             mapped->scopes -= mapped->scopes > 0;
+        }
     }
 }
 
 static bool is_unheld(const struct mapped *mapped)
 {
-    return !mapped->scopes && !mapped->entries;
+    return !mapped->scopes && !mapped->entries && !mapped->is_permanent;
 }
 
 /* Rows that are named one by one move together. */
@@ -181,8 +186,8 @@ static bool was_entered(const gpucc_scope *scope, uintptr_t variable)
     struct ranges *pointers = &gpucc_state->separate.pointers;
     struct range entry = {0};
     const bool was = gpucc_ranges_find(pointers, variable, &entry);
-    const uintptr_t count = (was ? entry.value : 0) + (scope->directive == GPUCC_ENTER_DATA) -
-                            (was && scope->directive == GPUCC_EXIT_DATA);
+    const uintptr_t count =
+        (was ? entry.value : 0) + (scope->directive == GPUCC_ENTER_DATA) - (was && scope->directive == GPUCC_EXIT_DATA);
     if (count)
         gpucc_ranges_put(pointers, variable, variable + sizeof(void *), count);
     else

@@ -15,6 +15,7 @@
 struct mapped {
     uintptr_t start, end;
     size_t scopes, entries;    /* the two reference counts */
+    bool is_permanent;         /* No directive ends it. */
     const gpucc_scope *opener; /* until that closes */
     unsigned char *aside;      /* made on demand */
     uintptr_t device;          /* of `start`, once the program knows it; it then stays there */

@@ -106,8 +106,10 @@ void gpucc_forget_all(struct ranges *set)
 static void evict(struct mirror *mirror)
 {
     struct ranges apart = {0};
-    for (struct range piece = {.end = mirror->start}; gpucc_ranges_next(&gpucc_state->table.current, &piece, mirror->end);)
-        for (struct range part = {.end = piece.start}; gpucc_ranges_next(&gpucc_state->separate.apart, &part, piece.end);)
+    for (struct range piece = {.end = mirror->start};
+         gpucc_ranges_next(&gpucc_state->table.current, &piece, mirror->end);)
+        for (struct range part = {.end = piece.start};
+             gpucc_ranges_next(&gpucc_state->separate.apart, &part, piece.end);)
             gpucc_ranges_add(&apart, part.start, part.end);
     gpucc_lend_all(&apart);
     gpucc_write_back(mirror->start, mirror->end);

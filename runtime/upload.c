@@ -57,7 +57,8 @@ static void place_spans(gpucc_region *region)
     struct span *spans = region->spans.items;
     const size_t count = region->spans.count;
     const bool may_move_all = gpucc_ranges_empty(&gpucc_state->separate.exposed);
-    const size_t nearby = count < MANY_PIECES || !may_move_all ? 0 : gpucc_min(NEARBY_BYTES, gpucc_state->memory_limit / count);
+    const size_t nearby =
+        count < MANY_PIECES || !may_move_all ? 0 : gpucc_min(NEARBY_BYTES, gpucc_state->memory_limit / count);
     if (count > 1)
         qsort(spans, count, sizeof *spans, by_start);
     for (size_t i = 0; i < count;) {

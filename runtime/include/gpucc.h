@@ -207,10 +207,11 @@ typedef enum {
     /* Added to one of the above, for OpenACC and OpenMP. */
     GPUCC_SEPARATE = 16, /* The section is "mapped": the device's copy and the host's change apart from each other. */
     GPUCC_ZERO = 32,
-    GPUCC_ALWAYS = 64,    /* The copies are made even if it is mapped already, or stays so. */
-    GPUCC_FINALIZE = 128, /* It leaves, however often it was entered. */
-    GPUCC_WRITTEN = 256,  /* The directive's own statement may write it. */
-    GPUCC_BY_NAME = 512   /* It is a whole variable. */
+    GPUCC_ALWAYS = 64,     /* The copies are made even if it is mapped already, or stays so. */
+    GPUCC_FINALIZE = 128,  /* It leaves, however often it was entered. */
+    GPUCC_WRITTEN = 256,   /* The directive's own statement may write it. */
+    GPUCC_BY_NAME = 512,   /* It is a whole variable. */
+    GPUCC_ONE_COUNT = 1024 /* An exit can undo a GPUCC_DATA too. */
 } gpucc_clause;
 
 typedef enum {

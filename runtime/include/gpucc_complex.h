@@ -183,14 +183,15 @@ template <class T> __host__ __device__ gpucc_complex<T> operator*(gpucc_complex<
 }
 
 // No product of two floats overflows a double, so the textbook formula will do.
-__host__ __device__ inline gpucc_complex<float> gpucc_quotient(gpucc_complex<float> z, gpucc_complex<float> w)
+__host__ __device__ inline gpucc_complex<float> gpucc_complex_quotient(gpucc_complex<float> z, gpucc_complex<float> w)
 {
     const double c = w.real, d = w.imag;
     return gpucc_textbook_product<double>(z, {c, -d}) / (c * c + d * d);
 }
 
 // Smith's method: dividing through by the divisor's larger part avoids squaring it.
-__host__ __device__ inline gpucc_complex<double> gpucc_quotient(gpucc_complex<double> z, gpucc_complex<double> w)
+__host__ __device__ inline gpucc_complex<double> gpucc_complex_quotient(gpucc_complex<double> z,
+                                                                        gpucc_complex<double> w)
 {
     if (fabs(w.real) < fabs(w.imag)) { // multiply both by -i
         z = {z.imag, -z.real};
@@ -209,7 +210,7 @@ __host__ __device__ inline gpucc_complex<double> gpucc_quotient(gpucc_complex<do
 
 template <class T> __host__ __device__ gpucc_complex<T> operator/(gpucc_complex<T> z, gpucc_complex<T> w)
 {
-    const gpucc_complex<T> quotient = gpucc_quotient(z, w);
+    const gpucc_complex<T> quotient = gpucc_complex_quotient(z, w);
     if (!isnan(quotient.real) || !isnan(quotient.imag))
         return quotient;
     if (w == T(0))

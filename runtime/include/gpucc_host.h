@@ -79,7 +79,8 @@ GPUCC_INLINE void gpucc_section_hull(gpucc_scope *scope, gpucc_clause clause, co
                                      gpucc_hull hull)
 {
     if (hull.used != hull.span && clause & GPUCC_SEPARATE)
-        clause = (gpucc_clause)(clause % GPUCC_SEPARATE == GPUCC_COPYOUT ? clause - GPUCC_COPYOUT + GPUCC_COPY : clause);
+        clause =
+            (gpucc_clause)(clause % GPUCC_SEPARATE == GPUCC_COPYOUT ? clause - GPUCC_COPYOUT + GPUCC_COPY : clause);
     else if (hull.used != hull.span && clause != GPUCC_PRESENT)
         clause = GPUCC_COPY;
     gpucc_section(scope, clause, name, address, hull.first / hull.element_size, hull.span / hull.element_size,

@@ -4,10 +4,11 @@
 
 #include "analysis/footprint.h"
 #include "analysis/polyhedra.h"
+#include "analysis/subscripts.h"
 #include "ir/walk.h"
 #include "support/diagnostics.h"
 
-enum { NEAR_DISTANCE = 16, MOST_VARIANTS = 64, MOST_PAIRS = 100 };
+enum { NEAR_DISTANCE = 16, MOST_VARIANTS = 64, FEW_ACCESSES = 4, MOST_PAIRS = 100 };
 
 // ---- Proving that trips stay apart ----
 
@@ -135,8 +136,9 @@ static Pairs rival_pairs(Accesses accesses)
     Pairs pairs = {0};
     EACH (write, accesses)
         EACH (other, accesses) {
-            bool is_needed = write->writes && may_be_same_part(write, other) &&
-                             (!other->writes || other_at >= write_at) && pairs.count <= MOST_PAIRS;
+            if (!write->writes || pairs.count > MOST_PAIRS)
+                break;
+            bool is_needed = may_be_same_part(write, other) && (!other->writes || other_at >= write_at);
             EACH (known, pairs)
                 is_needed &= !are_alike(known.write, write) || !are_alike(known.other, other) ||
                              known.other->writes != other->writes;
@@ -154,11 +156,15 @@ const Condition *separation(Accesses accesses, const Loop *loop)
         are_at_one_offset &= access->offset == accesses.items[0]->offset;
     if (plain == truth(true))
         return plain;
+    const Condition *in_rows = separation_by_subscripts(accesses, loop);
+    if (in_rows == truth(true) || (in_rows != truth(false) && accesses.count > FEW_ACCESSES))
+        return in_rows;
     Pairs pairs = rival_pairs(accesses);
     const Condition *apart = truth(pairs.count <= MOST_PAIRS);
     EACH (pair, pairs)
         if (apart != truth(false))
             apart = both(apart, negation(may_meet(pair.write, pair.other, loop)));
+    apart = apart == truth(false) ? in_rows : apart;
     return apart != truth(true) && plain != truth(false) && are_at_one_offset ? plain : either(plain, apart);
 }
 
@@ -278,6 +284,15 @@ static bool has_only_bounds_tests(const Access *access)
     return true;
 }
 
+// They meet only if a subscript leaves its row.
+static bool are_apart_in_rows(Pair pair, const Loop *loop)
+{
+    Accesses both_of_them = {0};
+    PUSH(both_of_them, pair.write);
+    PUSH(both_of_them, pair.other);
+    return separation_by_subscripts(both_of_them, loop) != truth(false);
+}
+
 // One iteration accesses what another, a fixed number of trips away, writes.
 static bool check_distance(const Construct *construct, const Access *write, const Access *other, const Loop *loop)
 {
@@ -298,7 +313,8 @@ static bool check_distance(const Construct *construct, const Access *write, cons
             continue;
         long long trips = constant_part(distance);
         bool is_near = is_constant(distance) && (llabs(trips) <= NEAR_DISTANCE || is_constant(last));
-        if (is_near && (has_only_bounds_tests(other) || llabs(trips) == 1)) {
+        if (is_near && (has_only_bounds_tests(other) || llabs(trips) == 1) &&
+            !are_apart_in_rows((Pair){write, other}, loop)) {
             report(construct, write, other,
                    format("that element is written here by the iteration %lld %s", llabs(trips),
                           trips < 0 ? "before" : "after"),
@@ -318,11 +334,12 @@ static void check_exactly(const Construct *construct, Accesses accesses, const L
         bool store_the_same = other->writes && is_invariant(write->stored) && write->stored == other->stored;
         bool is_checked_as_fixed =
             is_fixed(write, loop) && is_fixed(other, loop) && !is_picked_by_counters(write, loop);
-        if (pair_at == MOST_PAIRS || store_the_same || is_same_fold(write->update, other->update) ||
-            is_checked_as_fixed)
+        bool are_in_rows = are_apart_in_rows(pair, loop);
+        if (pair_at == MOST_PAIRS || (are_in_rows && accesses.count > FEW_ACCESSES) || store_the_same ||
+            is_same_fold(write->update, other->update) || is_checked_as_fixed)
             continue;
         Meeting meeting = sure_meeting(write, other, loop);
-        if (meeting.is_usual) {
+        if (meeting.is_usual && !are_in_rows) {
             report(construct, write, other,
                    write == other ? "several iterations write that element"
                                   : "another iteration writes that element here",
@@ -338,7 +355,23 @@ static void check_exactly(const Construct *construct, Accesses accesses, const L
     }
 }
 
-static void check_update(const Trace *trace, const Access *write, Accesses accesses, const Loop *loop,
+// The updates of one place mostly have the same rivals.
+typedef struct {
+    Accesses rivals;
+    const Condition *apart;
+} LastAnswer;
+
+static const Condition *separation_of(Accesses rivals, const Loop *loop, LastAnswer *last)
+{
+    bool is_same = last->apart && last->rivals.count == rivals.count;
+    EACH (rival, rivals)
+        is_same = is_same && rival == last->rivals.items[rival_at];
+    if (!is_same)
+        *last = (LastAnswer){rivals, separation(rivals, loop)};
+    return last->apart;
+}
+
+static void check_update(const Trace *trace, const Access *write, Accesses accesses, const Loop *loop, LastAnswer *last,
                          Dependences *found)
 {
     Accesses rivals = {0};
@@ -351,7 +384,7 @@ static void check_update(const Trace *trace, const Access *write, Accesses acces
     }
     bool is_bit_field = write->expr->kind == EXPR_MEMBER && write->expr->member.field->bit_width;
     bool is_placed = write->place->kind != PLACE_LINKED && (write->is_definite || is_bit_field);
-    const Condition *apart = is_placed ? separation(rivals, loop) : truth(false);
+    const Condition *apart = is_placed ? separation_of(rivals, loop, last) : truth(false);
     if (apart == truth(true))
         return;
     if (is_bit_field && apart != truth(false)) {
@@ -384,7 +417,12 @@ static void check_update(const Trace *trace, const Access *write, Accesses acces
 void find_dependences(const Construct *construct, const Trace *trace, Accesses accesses, const Loop *loop,
                       Dependences *found)
 {
+    LastAnswer last = {0};
     accesses = accesses_inside(accesses, loop);
+    // They then meet only if a subscript leaves its row. Where a test of that would cost much, the promise covers it.
+    const Condition *in_rows = separation_by_subscripts(accesses, loop);
+    if (in_rows == truth(true) || (in_rows != truth(false) && accesses.count > FEW_ACCESSES))
+        return;
     EACH (write, accesses) {
         if (!write->writes)
             continue;
@@ -394,7 +432,7 @@ void find_dependences(const Construct *construct, const Trace *trace, Accesses a
             if (other != write && !check_distance(construct, write, other, loop))
                 return;
         if (write->update)
-            check_update(trace, write, accesses, loop, found);
+            check_update(trace, write, accesses, loop, &last, found);
     }
     check_exactly(construct, accesses, loop, found);
 }

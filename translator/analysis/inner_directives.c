@@ -82,8 +82,9 @@ static void take_loop(Stmt *stmt, void *code)
     bool is_in_order = find_clause(construct->directive, CLAUSE_SEQ);
     if (construct->is_inferred && !match_counted_loop(stmt, &(CountedLoop){0}, &(Objection){0}))
         return;
-    long long depth =
-        collapse.count && !construct->is_inferred && collapse.items[0]->kind == EXPR_INTEGER ? collapse.items[0]->constant.integer : 1;
+    long long depth = collapse.count && !construct->is_inferred && collapse.items[0]->kind == EXPR_INTEGER
+                          ? collapse.items[0]->constant.integer
+                          : 1;
     Stmt *loop = stmt;
     for (long long level = 0; level < depth; level++) {
         Stmt *outer = loop;

@@ -384,7 +384,8 @@ static Meeting ask(const Access *a, const Access *b, const Loop *loop, bool is_f
     isl_set *set = solve(isl, &question,
                          format("%s and %s and %s and (%s or %s)", all_of(question.definitions), both_reached, apart,
                                 overlaps, is_for_sure ? "0 = 1" : spill));
-    Meeting meeting = {.is_usual = holds_in_long_loops(isl, &question, set, both_reached, a, b)};
+    Meeting meeting = {.is_usual = isl_set_is_empty(set) != isl_bool_true &&
+                                   holds_in_long_loops(isl, &question, set, both_reached, a, b)};
     set = isl_set_gist(isl_set_compute_divs(set), solve(isl, &question, "0 = 0"));
     meeting.when = as_condition(&question, set);
     isl_ctx_free(isl);

@@ -79,7 +79,8 @@ void declare_private_section(const Operand *operand, Bounds bounds, Stmts *decla
     PUSH(*declarations, make_declaration(storage, NULL));
     if (operand->clause->modifiers & MODIFIER_FIRST) {
         Var *at = new_local("element", &long_long_type);
-        Expr *from = bounds.lower ? make_binary(OP_ADD, copy_expr(bounds.lower, NULL), make_variable(at)) : make_variable(at);
+        Expr *from =
+            bounds.lower ? make_binary(OP_ADD, copy_expr(bounds.lower, NULL), make_variable(at)) : make_variable(at);
         Expr *copy = make_assign(OP_NONE, make_index(convert(decayed(type), make_variable(storage)), make_variable(at)),
                                  make_index(make_variable(buffer), from));
         PUSH(*declarations, make_for(make_declaration(at, make_integer(0)),
@@ -216,8 +217,9 @@ static void mark_all_combiners(const Region *region)
 static Stmt *run_once(Stmt *stmt)
 {
     Var *once = new_local("once", &int_type);
-    Stmt *loop = make_for(make_declaration(once, make_integer(0)), make_binary(OP_LESS, make_variable(once), make_integer(1)),
-                          make_increment(make_variable(once)), stmt);
+    Stmt *loop =
+        make_for(make_declaration(once, make_integer(0)), make_binary(OP_LESS, make_variable(once), make_integer(1)),
+                 make_increment(make_variable(once)), stmt);
     loop->where = stmt->where;
     return loop;
 }

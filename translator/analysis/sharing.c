@@ -177,7 +177,8 @@ static void share_aggregate(const Region *region, const Trace *trace, const Loop
     }
     if (construct->is_serial || (type->kind == TYPE_RECORD && read_reduction(accesses, sharing)))
         return;
-    bool is_needed_outside = private_modifiers(construct, variable) != MODIFIER_NOT_LAST && is_used_outside(construct, variable);
+    bool is_needed_outside =
+        private_modifiers(construct, variable) != MODIFIER_NOT_LAST && is_used_outside(construct, variable);
     sharing->is_declared = clause_for(construct, variable, CLAUSE_PRIVATE) && type->size;
     if (!sharing->is_declared &&
         !((is_read || is_always_written) && is_scratch(accesses, outer, construct->is_inferred) &&

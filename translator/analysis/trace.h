@@ -93,6 +93,15 @@ typedef struct Frame {
     const Expr *call; // NULL if it stands for any call of the function
 } Frame;
 
+// The last subscript of `a[i][j]`, which leads to the one before.
+typedef struct Subscript {
+    const Term *index;
+    const struct Subscript *outer;
+    long long length;  // of its dimension; 0 for the first, or if that varies
+    long long stride;  // in bytes
+    const Term *start; // of the whole array
+} Subscript;
+
 typedef struct {
     Place *place;
     Expr *expr;
@@ -106,7 +115,8 @@ typedef struct {
     const Path *path;
     const Loop *loop;
     const Frame *frame;
-    bool is_atomic; // The user has made it indivisible, and takes the order as it comes.
+    bool is_atomic;             // The user has made it indivisible, and takes the order as it comes.
+    const Subscript *subscript; // of `element`, or NULL
 } Access;
 
 typedef LIST(const Access *) Accesses;

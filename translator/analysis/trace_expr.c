@@ -8,7 +8,7 @@ static Address evaluate_address(Tracer *tracer, Expr *expr);
 
 static Address address_at(Expr *expr, Value pointer)
 {
-    return (Address){pointer, expr->type, expr->type, NULL, expr, expr, pointer.term};
+    return (Address){pointer, expr->type, expr->type, NULL, expr, expr, pointer.term, NULL};
 }
 
 static Address address_of_member(Tracer *tracer, Expr *expr)
@@ -22,6 +22,21 @@ static Address address_of_member(Tracer *tracer, Expr *expr)
     address.field = field;
     address.expr = expr;
     return address;
+}
+
+static Address address_of_element(Tracer *tracer, Expr *expr)
+{
+    Expr *base = expr->binary.left, *array = without_implicit_casts(base);
+    // Subscripting an array does not let its address escape.
+    Address whole = array->type->kind == TYPE_ARRAY ? evaluate_address(tracer, array)
+                                                    : (Address){.pointer = evaluate(tracer, base)};
+    Value index = evaluate(tracer, expr->binary.right);
+    Address element = address_at(
+        expr, apply_binary(tracer, expr, OP_ADD, base->type, whole.pointer, expr->binary.right->type, index));
+    const Subscript *outer = array->kind == EXPR_INDEX ? whole.subscript : NULL;
+    element.subscript = NEW(Subscript, index.term, outer, outer && array->type->length > 0 ? array->type->length : 0,
+                            expr->type->size, outer ? outer->start : whole.pointer.term);
+    return element;
 }
 
 // A struct that a call returns, or a compound literal, is put in a variable of its own.
@@ -46,15 +61,8 @@ static Address evaluate_address(Tracer *tracer, Expr *expr)
         return address_at(expr, pointer_into(constant_place(tracer)));
     case EXPR_DEREFERENCE:
         return address_at(expr, evaluate(tracer, expr->unary.operand));
-    case EXPR_INDEX: {
-        Expr *base = expr->binary.left, *index = expr->binary.right;
-        Expr *array = without_implicit_casts(base);
-        // Subscripting an array does not let its address escape.
-        Value pointer =
-            array->type->kind == TYPE_ARRAY ? evaluate_address(tracer, array).pointer : evaluate(tracer, base);
-        return address_at(
-            expr, apply_binary(tracer, expr, OP_ADD, base->type, pointer, index->type, evaluate(tracer, index)));
-    }
+    case EXPR_INDEX:
+        return address_of_element(tracer, expr);
     case EXPR_MEMBER:
         return address_of_member(tracer, expr);
     case EXPR_UNARY: {

@@ -158,11 +158,11 @@ static void record(Tracer *tracer, Address address, const Term *size, bool write
     Places places = address.pointer.places.count ? address.pointer.places : pointer_into(unknown_place(tracer)).places;
     EACH (place, places)
         if (is_shared(place) || (place->kind == PLACE_LOCAL && (!is_scalar_variable(place) || update)))
-            PUSH(tracer->trace->accesses,
-                 NEW(Access, place, address.expr, writes, address.pointer.term,
-                     is_bit_field ? constant(address.holder->size) : size,
-                     is_exact && places.count == 1 && !is_bit_field, stored, address.element, address.element_offset,
-                     update, tracer->state.path, tracer->loop, tracer->activation->frame, tracer->is_atomic));
+            PUSH(tracer->trace->accesses, NEW(Access, place, address.expr, writes, address.pointer.term,
+                                              is_bit_field ? constant(address.holder->size) : size,
+                                              is_exact && places.count == 1 && !is_bit_field, stored, address.element,
+                                              address.element_offset, update, tracer->state.path, tracer->loop,
+                                              tracer->activation->frame, tracer->is_atomic, address.subscript));
 }
 
 static void add_link(Tracer *tracer, Link link)

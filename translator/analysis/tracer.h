@@ -27,6 +27,7 @@ typedef struct {
     const Field *field;
     Expr *expr, *element;
     const Term *element_offset;
+    const Subscript *subscript;
 } Address;
 
 // What is known of a scalar in a variable.

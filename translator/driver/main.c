@@ -127,7 +127,8 @@ static bool drive(Strings words)
     TranslationRequest request = {0};
     if (!keep_standard_input(&options) || (options.stage != STAGE_PREPROCESS && !scan_inputs(&options, &request)))
         return false;
-    if (options.arguments.count == 0 || ((options.emit_cuda || options.emit_dir || options.suggests) && request.files.count == 0)) {
+    if (options.arguments.count == 0 ||
+        ((options.emit_cuda || options.emit_dir || options.suggests) && request.files.count == 0)) {
         error_at(NOWHERE, "no C files were given; see gpu-cc --help");
         return false;
     }

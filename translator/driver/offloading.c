@@ -23,12 +23,14 @@ static void add_option(Options *options, Role role, const char *word, const char
 static void take_target_list(Options *options, const char *list)
 {
     for (char *rest = format("%s", list), *word; (word = strsep(&rest, ",:"));) {
-        if (starts_with(word, "cc") && isdigit((unsigned char)word[2]) && strspn(word + 2, "0123456789") == strlen(word + 2))
+        if (starts_with(word, "cc") && isdigit((unsigned char)word[2]) &&
+            strspn(word + 2, "0123456789") == strlen(word + 2))
             PUSH(options->architectures, format("sm_%s", word + 2));
         else if (is_one_of(word, "managed unified"))
             options->reading |= HAS_ONE_MEMORY;
         else if (is_one_of(word, "multicore host") && !strstr(list, "gpu") && !strstr(list, "tesla"))
-            warning_at(NOWHERE, "gpu-cc builds for the GPU despite '%s'; GPUCC_DEVICE=host runs the loops on the host", word);
+            warning_at(NOWHERE, "gpu-cc builds for the GPU despite '%s'; GPUCC_DEVICE=host runs the loops on the host",
+                       word);
     }
 }
 

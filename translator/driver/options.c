@@ -274,7 +274,8 @@ static void check_combination(const Options *options)
         error_at(NOWHERE, "--emit-cuda and --emit-dir cannot be combined; the folder holds the CUDA too");
     if ((options->emit_cuda || options->emit_dir) && options->stage == STAGE_PREPROCESS)
         error_at(NOWHERE, "--emit-cuda and --emit-dir cannot be combined with -E, -M or -MM");
-    if (options->suggests && (options->emit_cuda || options->emit_dir || options->report || options->stage == STAGE_PREPROCESS))
+    if (options->suggests &&
+        (options->emit_cuda || options->emit_dir || options->report || options->stage == STAGE_PREPROCESS))
         error_at(NOWHERE, "--suggest prints a patch, and cannot be combined with other output");
     if (options->count_accesses && options->backend == BACKEND_CUDA)
         error_at(NOWHERE, "--count-accesses needs the emulator; on a GPU, Nsight Compute counts them");

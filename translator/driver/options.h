@@ -39,8 +39,8 @@ typedef struct {
     Backend backend;
     Strings architectures; // sm_90
     bool check;
-    unsigned reading;    // which directives, as pragmas/directive.h has it
-    bool wants_openmp;   // An option other than -fopenmp has asked for it.
+    unsigned reading;  // which directives, as pragmas/directive.h has it
+    bool wants_openmp; // An option other than -fopenmp has asked for it.
     bool finds_loops, suggests;
     const char *emit_dir;
     const char *report, *report_profile;

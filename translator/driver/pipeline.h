@@ -36,7 +36,7 @@ typedef struct {
     Strings parse_flags; // for libclang: -D, -U, -I, -std, -O, -resource-dir and the like
     Tuning tuning;
     bool check;
-    bool has_other_objects; // The files may be linked with others, so routines need entries.
+    bool has_other_objects;     // The files may be linked with others, so routines need entries.
     bool finds_loops, suggests; // With both, the only result is `patch`.
     bool explain;
     bool dump_ir;        // to standard error
@@ -44,7 +44,7 @@ typedef struct {
     bool self_contained; // Copy the user's headers too, and give every file host text: for --emit-dir.
     LIST(struct KernelPlan *) suggestions;
     const char *patch;
-    Map plans;           // a result: the KernelPlan of each kernel and launcher
+    Map plans; // a result: the KernelPlan of each kernel and launcher
 } TranslationRequest;
 
 // Fills in the results. False after errors, which have been reported.

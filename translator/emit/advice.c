@@ -105,7 +105,9 @@ static void advise_on_kernels(const KernelPlan *plan)
 {
     const Construct *construct = plan->region.construct;
     const Place *image =
-        construct->directive->kind == DIRECTIVE_WINDOW || finds_own_windows(construct) || plan->contraction ? NULL : read_as_window(plan);
+        construct->directive->kind == DIRECTIVE_WINDOW || finds_own_windows(construct) || plan->contraction
+            ? NULL
+            : read_as_window(plan);
     if (image)
         remark_at(
             construct->where,
@@ -127,9 +129,10 @@ static void advise_on_kernels(const KernelPlan *plan)
                 sharing->variable->name);
     EACH (loop, plan->loops_in_order)
         if (starts_with(loop.reason, "its trips may touch") || starts_with(loop.reason, "the rows of"))
-            remark_at(loop.where,
-                      "not done: if you know that its trips are independent, say so with '#pragma %s'",
-                      has_trait(construct, TRAIT_SHARES) ? "omp parallel for" : has_trait(construct, TRAIT_STANDARD) ? "acc loop independent" : "gpu loop");
+            remark_at(loop.where, "not done: if you know that its trips are independent, say so with '#pragma %s'",
+                      has_trait(construct, TRAIT_SHARES)     ? "omp parallel for"
+                      : has_trait(construct, TRAIT_STANDARD) ? "acc loop independent"
+                                                             : "gpu loop");
 }
 
 void advise_on_speed(const KernelPlan *plan)

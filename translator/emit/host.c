@@ -238,7 +238,8 @@ static bool addresses_register(const HostRequest *request)
     }
     EACH (construct, request->unit->constructs) {
         EACH (operand, construct->operands)
-            if ((!is_scalar(operand.base->type) || has_trait(construct, TRAIT_STANDARD)) && is_register_object(operand.base))
+            if ((!is_scalar(operand.base->type) || has_trait(construct, TRAIT_STANDARD)) &&
+                is_register_object(operand.base))
                 return true;
         EACH (variable, construct->preserved)
             if (variable->is_register)

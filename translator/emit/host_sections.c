@@ -11,7 +11,7 @@ typedef struct {
     const Operand *operand;
     DirectiveKind directive;
     ClauseKind clause;
-    bool is_separate;
+    bool is_separate, has_one_count;
 } Section;
 
 // NULL unless it is a data clause.
@@ -46,8 +46,9 @@ static bool is_section(const Construct *construct, const Operand *operand)
 {
     const Expr *base = operand->base;
     ClauseKind kind = operand->clause->kind;
-    bool is_value = (base->kind == EXPR_VARIABLE && is_arithmetic(base->type) && !has_trait(construct, TRAIT_STANDARD)) ||
-                    (base->kind == EXPR_MEMBER && base->member.field->bit_width);
+    bool is_value =
+        (base->kind == EXPR_VARIABLE && is_arithmetic(base->type) && !has_trait(construct, TRAIT_STANDARD)) ||
+        (base->kind == EXPR_MEMBER && base->member.field->bit_width);
     return !is_value && (is_data_clause(kind) || kind == CLAUSE_ATTACH || kind == CLAUSE_DEVICE_POINTER ||
                          (kind == CLAUSE_PRIVATE && operand->is_written));
 }
@@ -136,27 +137,34 @@ static const char *clause_with_flags(const Section *section, ClauseKind clause)
     bool is_for_table = clause != section->clause;
     if (!section->is_separate)
         return runtime_clause(clause);
-    bool is_by_name = section->directive == DIRECTIVE_OFFLOAD && !operand->ranges.count && enclosing_variable(operand->base);
-    return format("%s | GPUCC_SEPARATE%s%s%s%s%s", runtime_clause(clause),
+    bool is_by_name =
+        section->directive == DIRECTIVE_OFFLOAD && !operand->ranges.count && enclosing_variable(operand->base);
+    return format("%s | GPUCC_SEPARATE%s%s%s%s%s%s", runtime_clause(clause),
                   modifiers & MODIFIER_ZERO && !is_for_table ? " | GPUCC_ZERO" : "",
-                  modifiers & MODIFIER_ALWAYS ? " | GPUCC_ALWAYS" : "", modifiers & MODIFIER_FINALIZE ? " | GPUCC_FINALIZE" : "",
-                  operand->is_written && !is_for_table ? " | GPUCC_WRITTEN" : "", is_by_name ? " | GPUCC_BY_NAME" : "");
+                  modifiers & MODIFIER_ALWAYS ? " | GPUCC_ALWAYS" : "",
+                  modifiers & MODIFIER_FINALIZE ? " | GPUCC_FINALIZE" : "",
+                  operand->is_written && !is_for_table ? " | GPUCC_WRITTEN" : "", is_by_name ? " | GPUCC_BY_NAME" : "",
+                  section->has_one_count ? " | GPUCC_ONE_COUNT" : "");
 }
 
 static void add_call(Section *section, const char *indent, const char *function, ClauseKind clause, const char *rest)
 {
-    PUSH(section->lines, format("%s%s(%s, %s, %s, %s);", indent, function, section->scope, clause_with_flags(section, clause),
-                                section->name, rest));
+    PUSH(section->lines, format("%s%s(%s, %s, %s, %s);", indent, function, section->scope,
+                                clause_with_flags(section, clause), section->name, rest));
 }
 
 // Kernels read a table of row pointers whichever way the rows go, and an update leaves it alone.
 static void add_row_table(Section *section, size_t dimension, const char *base, const Type *type, const char *indent)
 {
     const char *range = format("%s, %s", base, range_arguments(section, dimension, base, type));
-    bool makes_nothing = section->is_separate && (section->clause == CLAUSE_PRESENT || section->clause == CLAUSE_IF_MAPPED);
+    bool makes_nothing =
+        section->is_separate && (section->clause == CLAUSE_PRESENT || section->clause == CLAUSE_IF_MAPPED);
     if (section->directive != DIRECTIVE_UPDATE)
         add_call(section, indent, "gpucc_section",
-                 section->directive == DIRECTIVE_EXIT_DATA ? CLAUSE_DELETE : makes_nothing ? CLAUSE_IF_MAPPED : CLAUSE_COPYIN, range);
+                 section->directive == DIRECTIVE_EXIT_DATA ? CLAUSE_DELETE
+                 : makes_nothing                           ? CLAUSE_IF_MAPPED
+                                                           : CLAUSE_COPYIN,
+                 range);
 }
 
 static void add_ranges(Section *section, size_t dimension, const char *base, const Type *type, const char *indent)
@@ -230,7 +238,10 @@ static void add_operand(Section *section)
 
 Strings section_lines(const Construct *construct, const char *scope)
 {
-    Section section = {.scope = scope, .directive = construct->directive->kind, .is_separate = has_trait(construct, TRAIT_STANDARD)};
+    Section section = {.scope = scope,
+                       .directive = construct->directive->kind,
+                       .is_separate = has_trait(construct, TRAIT_STANDARD),
+                       .has_one_count = has_trait(construct, TRAIT_ONE_COUNT)};
     EACH (operand, construct->operands) {
         if (!is_section(construct, &operand))
             continue;

@@ -87,15 +87,18 @@ void use_device_addresses(const HostDirective *directive, Replacement *replaceme
         if (operand.clause->kind != CLAUSE_USE_DEVICE)
             continue;
         if (!variable || decayed(variable->type)->kind != TYPE_POINTER || !directive->can_close) {
-            error_at(operand.where, directive->can_close ? "'%s' takes the name of a pointer or an array"
-                                                         : "'%s' is not supported where a macro hides the statement's end",
+            error_at(operand.where,
+                     directive->can_close ? "'%s' takes the name of a pointer or an array"
+                                          : "'%s' is not supported where a macro hides the statement's end",
                      operand.clause->keyword.text);
             continue;
         }
         const char *name = variable->name, *type = format("__typeof__(((void)0, %s))", name);
-        PUSH(addresses, format("%s gpucc_device_%s = (%s)gpucc_device_address(gpucc_scope_%zu, %s, %s);", type, name, type,
-                               directive->number, operand.clause->modifiers & MODIFIER_IF_PRESENT ? "0" : quote(name), name));
-        PUSH(names, format("__typeof__(gpucc_device_%s) %s __attribute__((__unused__)) = gpucc_device_%s;", name, name, name));
+        PUSH(addresses,
+             format("%s gpucc_device_%s = (%s)gpucc_device_address(gpucc_scope_%zu, %s, %s);", type, name, type,
+                    directive->number, operand.clause->modifiers & MODIFIER_IF_PRESENT ? "0" : quote(name), name));
+        PUSH(names,
+             format("__typeof__(gpucc_device_%s) %s __attribute__((__unused__)) = gpucc_device_%s;", name, name, name));
     }
     if (!names.count)
         return;
@@ -122,12 +125,13 @@ Replacement replace_declare(const HostDirective *directive)
     if (!has_sections(construct))
         return replacement;
     if (!construct->statement) {
-        add_block(&replacement.lines, format("__attribute__((__constructor__)) static void gpucc_declare_%zu(void) {", directive->number),
+        add_block(&replacement.lines,
+                  format("__attribute__((__constructor__)) static void gpucc_declare_%zu(void) {", directive->number),
                   data_lines(directive, "GPUCC_WHOLE_RUN", scope, format("GPUCC_SCOPE(%s)", scope)), "}");
         return replacement;
     }
-    Strings steps = data_lines(directive, names_only_statics(construct) ? "GPUCC_WHOLE_RUN" : "GPUCC_DATA", "gpucc_opened",
-                               "gpucc_scope *gpucc_opened");
+    Strings steps = data_lines(directive, names_only_statics(construct) ? "GPUCC_WHOLE_RUN" : "GPUCC_DATA",
+                               "gpucc_opened", "gpucc_scope *gpucc_opened");
     PUSH(steps, "gpucc_opened;");
     add_block(&replacement.lines, format("GPUCC_SCOPE(%s) = __extension__({", scope), steps, "});");
     return replacement;
@@ -143,8 +147,9 @@ Replacement replace_set(const HostDirective *directive)
     const char *verb = set->traits & TRAIT_STARTS ? "start" : set->traits & TRAIT_STOPS ? "stop" : "set";
     const char *condition = condition_of(directive);
     Strings calls = {0}, lines = {0};
-    PUSH(calls, format("gpucc_%s_device(&gpucc_site_%zu, %s, %s);", verb, directive->number, type ? quote(type->word.text) : "0",
-                       number ? on_one_line(number->arguments.items[0].text) : "-1"));
+    PUSH(calls,
+         format("gpucc_%s_device(&gpucc_site_%zu, %s, %s);", verb, directive->number,
+                type ? quote(type->word.text) : "0", number ? on_one_line(number->arguments.items[0].text) : "-1"));
     if (queue)
         PUSH(calls, format("gpucc_set_default_queue(%s);", on_one_line(queue->arguments.items[0].text)));
     add_site(&lines, directive);

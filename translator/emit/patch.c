@@ -69,13 +69,15 @@ static unsigned add_changed_line(Text *text, Location line, const Suggestion **n
             text_printf(text, "+#pragma gpu %s%s\n", (*next)->directive, ends_with(old, "\r\n") ? "\r" : "");
             added++;
         } else {
-            text_printf(&changed, "%s_Pragma(\"gpu %s\") ", location_text((Location){line.file, done, at}), (*next)->directive);
+            text_printf(&changed, "%s_Pragma(\"gpu %s\") ", location_text((Location){line.file, done, at}),
+                        (*next)->directive);
             done = at;
         }
     }
     add_line(text, changed.size ? '-' : ' ', old);
     if (changed.size)
-        add_line(text, '+', format("%s%s", text_string(&changed), location_text((Location){line.file, done, line.end})));
+        add_line(text, '+',
+                 format("%s%s", text_string(&changed), location_text((Location){line.file, done, line.end})));
     return added;
 }
 
@@ -96,7 +98,8 @@ static const Suggestion *add_hunk(Text *text, const Suggestion *first, const Sug
     to = to < line_count(file) ? to : line_count(file);
     for (unsigned line = from; line <= to; line++)
         added += add_changed_line(&lines, whole_line(file, line), &next, after);
-    text_printf(text, "@@ -%u,%u +%u,%u @@\n%s", from, to + 1 - from, from + *shift, to + 1 - from + added, text_string(&lines));
+    text_printf(text, "@@ -%u,%u +%u,%u @@\n%s", from, to + 1 - from, from + *shift, to + 1 - from + added,
+                text_string(&lines));
     *shift += added;
     return after;
 }

@@ -255,8 +255,7 @@ static void explain_data(const KernelPlan *plan)
         const Construct *keeper = keeper_of(plan->region.construct, transfer);
         if (keeper) {
             remark_at(where, "'%s' stays on the GPU, under the '%s' directive of line %u", transfer->name,
-                      keeper->directive->name + strlen("gpu "),
-                      keeper->line);
+                      keeper->directive->name + strlen("gpu "), keeper->line);
             continue;
         }
         EACH (range, transfer->ranges) {
@@ -385,4 +384,3 @@ void explain_kernel(const KernelPlan *plan)
     explain_data(plan);
     advise_on_speed(plan);
 }
-

@@ -162,8 +162,8 @@ bool repair_parse(Reader *reader)
                     starts_with(fault.message, "unexpected type name"))) {
             const Construct *construct = before->instance.construct;
             bool is_brace = fault.where.file->text[fault.where.offset] == '}';
-            error_at(construct->where, "'#pragma %s' must stand before %s, not %s", construct->directive->name, wanted_statement(construct->directive),
-                     is_brace ? "at the end of a block" : "a declaration");
+            error_at(construct->where, "'#pragma %s' must stand before %s, not %s", construct->directive->name,
+                     wanted_statement(construct->directive), is_brace ? "at the end of a block" : "a declaration");
             is_changed = before->is_dropped = true;
             has_lost_declaration |= !is_brace; // Later errors may follow from that, so they wait for the next parse.
         } else if (equal(fault.message, "function definition is not allowed here") &&

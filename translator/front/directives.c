@@ -109,7 +109,8 @@ static const Directive *parse_instance(Probe *probe, const char *written, const 
     DirectiveError error = {0}, ignored = {0};
     const Directive *directive = parse_directive(written, &error);
     const Directive *other = expanded ? parse_directive(expanded, &ignored) : NULL;
-    if (other && (!directive || (directive->problem && !other->problem) || directive_snippets(other).count != directive_snippets(directive).count)) {
+    if (other && (!directive || (directive->problem && !other->problem) ||
+                  directive_snippets(other).count != directive_snippets(directive).count)) {
         probe->text = NOWHERE;
         return other;
     }

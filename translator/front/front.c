@@ -134,7 +134,8 @@ static void read_if_possible(Linker *linker, Unit *unit, const char *path, Strin
     Objection objection = end_trial();
     if (!objection.message)
         return;
-    remark_at(objection.where, "the loops of %s stay on the host, as Clang cannot read it: %s", path, objection.message);
+    remark_at(objection.where, "the loops of %s stay on the host, as Clang cannot read it: %s", path,
+              objection.message);
     *unit = (Unit){0};
 }
 

@@ -128,7 +128,8 @@ static Expr *rest_of_array(ClauseReader *clauses, Operand *operand, const Type *
     size_t dimension = operand->ranges.count;
     if (!dimension && operand->base->kind == EXPR_VARIABLE && operand->base->variable->declared_array)
         array = operand->base->variable->declared_array;
-    if (!array || array->kind != TYPE_ARRAY || (array->length < 0 && !(array->extent && array->extent->host_spelling))) {
+    if (!array || array->kind != TYPE_ARRAY ||
+        (array->length < 0 && !(array->extent && array->extent->host_spelling))) {
         reject(clauses, operand->item->base, "has no length that its type gives, so this section needs one");
         return make_integer(0);
     }

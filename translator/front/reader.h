@@ -87,9 +87,9 @@ typedef struct {
     LIST(File *) user_files;
     LIST(Marker *) markers;
     LIST(Probe *) probes;
-    Probe *next_routine;         // waits for its function
-    LIST(Probe *) open_routines; // wait for their ends
-    LIST(Operand) bracketed;     // what has been declared inside those
+    Probe *next_routine;          // waits for its function
+    LIST(Probe *) open_routines;  // wait for their ends
+    LIST(Operand) bracketed;      // what has been declared inside those
     LIST(Location) nested_bodies; // of GNU's nested functions, which are blanked out
 
     // These belong to the current parse.

@@ -49,7 +49,8 @@ static void split_off_functions(Unit *unit, Construct *list)
             list->operands.items[kept++] = operand;
             continue;
         }
-        const Directive *routine = NEW(Directive, DIRECTIVE_ROUTINE, .name = list->directive->name, .traits = TRAIT_STANDARD);
+        const Directive *routine =
+            NEW(Directive, DIRECTIVE_ROUTINE, .name = list->directive->name, .traits = TRAIT_STANDARD);
         PUSH(unit->constructs, NEW(Construct, routine, operand.where, list->file, list->line, operand.base->function,
                                    .has_no_site = true));
     }

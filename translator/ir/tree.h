@@ -227,8 +227,8 @@ struct Function {
     bool is_system; // declared in a system header, implicitly, or as a compiler builtin
     bool is_routine;
     Function *on_device; // what kernels call in its place, or NULL
-    bool is_combiner; // A reduction clause names it, so it is associative.
-    int launch_bound; // of a kernel: its most threads in a block, or 0
+    bool is_combiner;    // A reduction clause names it, so it is associative.
+    int launch_bound;    // of a kernel: its most threads in a block, or 0
 };
 
 const char *operator_spelling(Operator op);

@@ -452,10 +452,12 @@ static Stmts launcher_body(Lowering *lowering)
         trips = make_variable(plan->region.trips);
     }
     if (!construct->is_serial)
-        PUSH(code, make_if(make_binary(OP_LESS_EQUAL, as_written(trips), make_integer(0)), make_return(make_integer(0)), NULL));
+        PUSH(code, make_if(make_binary(OP_LESS_EQUAL, as_written(trips), make_integer(0)), make_return(make_integer(0)),
+                           NULL));
     if (construct->is_weighed)
         append_statements(&code, with_host_reads(with_stand_ins_replaced(&plan->region, weigh_work(lowering, site))));
-    APPEND(code, make_declaration(lowering->region, make_builtin(lowering->region->type, "gpucc_begin",
+    APPEND(code,
+           make_declaration(lowering->region, make_builtin(lowering->region->type, "gpucc_begin",
                                                            EXPRS(make_address(make_variable(site))))),
            make_if(make_unary(OP_NOT, make_variable(lowering->region)), make_return(make_integer(0)), NULL),
            lowering->met_nan ? make_declaration(lowering->met_nan, make_integer(0)) : NULL);

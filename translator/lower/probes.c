@@ -165,7 +165,8 @@ static bool add_places(const KernelPlan *plan, Accesses accesses, Probe *probe)
         is_anywhere |= place->kind == PLACE_LINKED;
         may_be_own |= !is_listed && place->kind != PLACE_LINKED;
         probe->name = place->name && is_shared(place) ? place->name : probe->name;
-        add_flag(probe, access->update && is_collision(plan, access->update) && may_collide(plan, access), "GPUCC_INDIVISIBLE");
+        add_flag(probe, access->update && is_collision(plan, access->update) && may_collide(plan, access),
+                 "GPUCC_INDIVISIBLE");
         add_flag(probe, scan && scan->compacted && scan->compacted == place->variable && !access->writes,
                  "GPUCC_NO_RACE");
     }

@@ -21,16 +21,17 @@ Stmts weigh_work(Lowering *lowering, Var *site)
         iterations = iterations ? make_binary(OP_MULTIPLY, iterations, spell_term(level.most_trips))
                                 : make_cast(&double_type, spell_term(level.most_trips));
     if (!operations)
-        operations = make_binary(OP_MULTIPLY, copy_expr(iterations, NULL),
-                                 make_integer(plan->trace->loops.count > plan->nest.levels.count ? GUESSED_OPERATIONS : 1));
+        operations =
+            make_binary(OP_MULTIPLY, copy_expr(iterations, NULL),
+                        make_integer(plan->trace->loops.count > plan->nest.levels.count ? GUESSED_OPERATIONS : 1));
     if (plan->teams)
         iterations = make_binary(OP_MULTIPLY, iterations, make_integer(GUESSED_MEMBERS));
     lowering->account = new_local("account", runtime_type("__thread gpucc_account", NULL));
     lowering->account->kind = VAR_STATIC_LOCAL;
     return STMTS(make_declaration(lowering->account, NULL),
                  leave_to_host_if("The host is faster at a short loop.", "gpucc_is_too_small",
-                                  EXPRS(make_address(make_variable(site)), make_address(make_variable(lowering->account)),
-                                        operations, iterations)));
+                                  EXPRS(make_address(make_variable(site)),
+                                        make_address(make_variable(lowering->account)), operations, iterations)));
 }
 
 Stmt *weigh_copies(const Lowering *lowering)

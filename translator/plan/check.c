@@ -18,7 +18,8 @@ bool is_in_kernel(const Construct *construct)
 {
     Stmts all = stmts_in(construct->function->body);
     EACH (stmt, all) {
-        Stmts inside = construct_of(stmt) && is_compute(construct_of(stmt)) ? stmts_in(stmt->construct.body) : (Stmts){0};
+        Stmts inside =
+            construct_of(stmt) && is_compute(construct_of(stmt)) ? stmts_in(stmt->construct.body) : (Stmts){0};
         if (CONTAINS(inside, construct->statement))
             return true;
     }

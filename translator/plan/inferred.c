@@ -104,7 +104,8 @@ Construct *new_construct(const Search *search, Stmt *body)
     const Construct *region = search->region;
     bool is_in_same_file = body->where.file == region->where.file;
     Construct *construct =
-        NEW(Construct, NEW(Directive, .name = region->directive->name, .traits = region->directive->traits & TRAIT_STANDARD),
+        NEW(Construct,
+            NEW(Directive, .name = region->directive->name, .traits = region->directive->traits & TRAIT_STANDARD),
             body->where, is_in_same_file ? region->file : body->where.file->path,
             location_line(body->where) + (is_in_same_file ? region->line - location_line(region->where) : 0),
             region->function, .is_inferred = true, .has_no_site = true, .is_weighed = region->is_weighed);
@@ -112,7 +113,7 @@ Construct *new_construct(const Search *search, Stmt *body)
     return construct;
 }
 
-const KernelPlan *plan_on_trial(const Search *search, Construct *construct, bool is_at_site, const char **reason)
+KernelPlan *plan_on_trial(const Search *search, Construct *construct, bool is_at_site, const char **reason)
 {
     Stmt *body = construct->statement->construct.body;
     *reason = obstacle_in_text(search, body, is_at_site);
@@ -122,10 +123,12 @@ const KernelPlan *plan_on_trial(const Search *search, Construct *construct, bool
     const Construct written = *construct;
     make_parallel(search->region, construct);
     construct->is_chosen = true;
-    construct->arguments.count = construct->is_inferred && has_trait(construct, TRAIT_STANDARD) ? 0 : construct->arguments.count;
+    construct->arguments.count =
+        construct->is_inferred && has_trait(construct, TRAIT_STANDARD) ? 0 : construct->arguments.count;
     begin_trial();
-    const KernelPlan *trial =
-        check_construct(construct) ? plan_kernel(search->program, construct, search->tuning) : NULL;
+    KernelPlan *trial = check_construct(construct) ? plan_kernel(search->program, construct, search->tuning) : NULL;
+    if (trial)
+        trial->messages = held_messages();
     Objection objection = end_trial();
     bool is_elsewhere = objection.where.file && location_line(objection.where) != location_line(body->where);
     *reason = trial          ? obstacle_in_plan(trial)
@@ -136,13 +139,12 @@ const KernelPlan *plan_on_trial(const Search *search, Construct *construct, bool
     return *reason ? NULL : trial;
 }
 
-// It is planned again, so that its warnings are seen.
-Stmt *adopt(Search *search, Construct *construct)
+Stmt *adopt(Search *search, KernelPlan *plan)
 {
-    KernelPlan *plan = plan_kernel(search->program, construct, search->tuning);
-    if (plan)
-        PUSH(search->found.plans, plan);
-    if (plan && has_trait(construct, TRAIT_SHARES))
+    Construct *construct = construct_of(plan->region.construct->statement);
+    release_messages(plan->messages);
+    PUSH(search->found.plans, plan);
+    if (has_trait(construct, TRAIT_SHARES))
         warn_of_supplied_clauses(search->program, plan);
     PUSH_UNIQUE(search->unit->constructs, construct);
     construct->is_left_to_host = false;
@@ -151,17 +153,17 @@ Stmt *adopt(Search *search, Construct *construct)
 
 static bool try_kernel(Search *search, Stmt **slot)
 {
-    Construct *construct = new_construct(search, *slot);
     const char *reason = NULL;
-    if (plan_on_trial(search, construct, slot == search->at_site, &reason))
-        *slot = adopt(search, construct);
+    KernelPlan *plan = plan_on_trial(search, new_construct(search, *slot), slot == search->at_site, &reason);
+    if (plan)
+        *slot = adopt(search, plan);
     else
         PUSH(search->refusals, (Refusal){*slot, .reason = reason});
-    return !reason;
+    return plan;
 }
 
 // The fault may be that of an inner loop's promise, and the loop runs as well without those.
-static bool try_without_inner_promises(Search *search, Construct *loop)
+static KernelPlan *plan_without_inner_promises(const Search *search, Construct *loop)
 {
     Stmts all = stmts_in(loop->statement->construct.body);
     LIST(Construct *) doubted = {0};
@@ -173,11 +175,10 @@ static bool try_without_inner_promises(Search *search, Construct *loop)
             PUSH(doubted, inner);
         }
     }
-    if (doubted.count && plan_on_trial(search, loop, true, &reason))
-        return true;
+    KernelPlan *plan = doubted.count ? plan_on_trial(search, loop, true, &reason) : NULL;
     EACH (inner, doubted)
-        inner->is_inferred = false;
-    return false;
+        inner->is_inferred = plan;
+    return plan;
 }
 
 static bool try_declared(Search *search, Construct *loop)
@@ -185,16 +186,14 @@ static bool try_declared(Search *search, Construct *loop)
     const Construct *waiting = search->region->directive->kind == DIRECTIVE_THREADS
                                    ? other_directive_in(search->program, loop->statement, TRAIT_NEEDS_THREADS)
                                    : NULL;
-    const char *reason = waiting ? format("it holds '#pragma %s' (line %u)", waiting->directive->name, waiting->line) : NULL;
-    if (!waiting && plan_on_trial(search, loop, true, &reason)) {
-        adopt(search, loop);
-        return true;
-    }
-    if (!waiting && try_without_inner_promises(search, loop)) {
+    const char *reason =
+        waiting ? format("it holds '#pragma %s' (line %u)", waiting->directive->name, waiting->line) : NULL;
+    KernelPlan *plan = waiting ? NULL : plan_on_trial(search, loop, true, &reason);
+    plan = plan || waiting ? plan : plan_without_inner_promises(search, loop);
+    if (plan && reason)
         warning_at(loop->where, "the directives of the loops inside this one are ignored: %s", reason);
-        adopt(search, loop);
-        return true;
-    }
+    if (plan)
+        return adopt(search, plan);
     PUSH(search->refusals, (Refusal){loop->statement->construct.body, reason, loop, !loop->is_inferred});
     loop->is_inferred = true;
     return false;
@@ -251,7 +250,7 @@ static bool meet_only_in_arrays(const KernelPlan *plan, Stmts loops)
            !plan->data.links.count;
 }
 
-static Construct *fused_construct(const Search *search, Stmts loops)
+static KernelPlan *plan_fused(const Search *search, Stmts loops)
 {
     Stmt *fused = copy_stmt(loops.items[0], NULL);
     size_t depth = 0;
@@ -265,22 +264,22 @@ static Construct *fused_construct(const Search *search, Stmts loops)
         return NULL;
     Construct *construct = new_construct(search, fused);
     construct->fused = loops;
-    const KernelPlan *plan = plan_on_trial(search, construct, false, &(const char *){NULL});
+    KernelPlan *plan = plan_on_trial(search, construct, false, &(const char *){NULL});
     return plan && plan->nest.levels.count == depth && plan->nest.outer_needs == truth(true) &&
                    plan->nest.proof_needs == truth(true) && !plan->nest.dependences.hazards.count &&
                    meet_only_in_arrays(plan, loops)
-               ? construct
+               ? plan
                : NULL;
 }
 
 // Takes in as many of the loops from the block's statement `first` on as can be one kernel, if that is several.
 static bool try_fusion(Search *search, Stmt *block, size_t first)
 {
-    Construct *best = NULL;
+    KernelPlan *best = NULL;
     for (size_t count = 2; count <= MOST_FUSED && first + count <= block->block.count; count++) {
         Stmts loops = stmts_from(block->block.items + first, count);
-        Construct *longer =
-            loops.items[0]->kind == STMT_FOR && LAST(loops)->kind == STMT_FOR ? fused_construct(search, loops) : NULL;
+        KernelPlan *longer =
+            loops.items[0]->kind == STMT_FOR && LAST(loops)->kind == STMT_FOR ? plan_fused(search, loops) : NULL;
         if (!longer)
             break;
         best = longer;
@@ -288,7 +287,7 @@ static bool try_fusion(Search *search, Stmt *block, size_t first)
     if (!best)
         return false;
     adopt(search, best);
-    replace_neighbours(block, best);
+    replace_neighbours(block, best->region.construct);
     return true;
 }
 
@@ -316,7 +315,8 @@ static void search_loop_directive(Search *search, Construct *construct)
     DirectiveKind around = search->region->directive->kind;
     bool is_standard = has_trait(construct, TRAIT_STANDARD);
     // What only asks for vectors is the host's business.
-    bool is_candidate = around == DIRECTIVE_OFFLOAD || (around == DIRECTIVE_THREADS && has_trait(construct, TRAIT_SHARES));
+    bool is_candidate =
+        around == DIRECTIVE_OFFLOAD || (around == DIRECTIVE_THREADS && has_trait(construct, TRAIT_SHARES));
     if (!is_standard && search->region->is_weighed)
         return;
     if (!find_clause(construct->directive, CLAUSE_SEQ)) {

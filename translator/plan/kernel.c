@@ -244,7 +244,8 @@ static NestRequest request_nest(const Construct *construct, bool is_tuned)
     NestRequest request = {collapse.count ? (size_t)collapse.items[0]->constant.integer : 1, .trusts_links = is_window};
     request.infers = is_window || is_tuned;
     bool looks_deeper = is_window || !find_clause(construct->directive, CLAUSE_PER);
-    request.most = looks_deeper && !construct->is_serial && request.promised < DEEPEST_NEST ? DEEPEST_NEST : request.promised;
+    request.most =
+        looks_deeper && !construct->is_serial && request.promised < DEEPEST_NEST ? DEEPEST_NEST : request.promised;
     return request;
 }
 
@@ -271,8 +272,8 @@ static void plan_inner_loops(KernelPlan *plan, bool is_tuned)
 static void plan_wide_accesses(KernelPlan *plan)
 {
     Levels levels = plan->nest.levels;
-    if (plan->window || plan->teams || plan->contraction || plan->region.construct->is_serial || has_chosen_shape(plan) || scan_in(plan->sharings) ||
-        needs_runs(plan))
+    if (plan->window || plan->teams || plan->contraction || plan->region.construct->is_serial ||
+        has_chosen_shape(plan) || scan_in(plan->sharings) || needs_runs(plan))
         return;
     if (has_free_order(plan))
         plan->transposition = find_transposition(plan->trace, plan->sharings, levels, plan->level_on[0]);
@@ -361,7 +362,8 @@ KernelPlan *plan_kernel(const Program *program, const Construct *construct, Tuni
         return NULL;
 
     plan_sharing(plan);
-    if (is_tuned && !construct->is_serial && error_count() == errors && use_sorting_networks(region, plan->trace, false))
+    if (is_tuned && !construct->is_serial && error_count() == errors &&
+        use_sorting_networks(region, plan->trace, false))
         plan_sharing(plan);
     plan->nest = find_nest(region, plan->sharings, plan->trace, request_nest(construct, is_tuned));
     if (error_count() > errors)

@@ -36,7 +36,8 @@ typedef struct KernelPlan {
     const Packing *packing;             // NULL unless there is one that takes the innermost level in packs
     Expr *members;                      // of a team, if the user says how many
     LIST(LoopInOrder) loops_in_order;
-    int unroll; // as the user asks, or 0
+    const HeldMessages *messages; // if it was made on trial
+    int unroll;                   // as the user asks, or 0
 } KernelPlan;
 
 // Whether each thread must take a run of consecutive iterations, for a function that does not commute.

@@ -44,7 +44,8 @@ bool writes_to(const Writes *writes, Expr *base)
     EACH (part, parts)
         variable = !variable && part->kind == EXPR_VARIABLE ? part->variable : variable;
     EACH (place, writes->places)
-        if (place->variable == variable && (place->kind != PLACE_VARIABLE || base->type->kind != TYPE_POINTER || base->kind != EXPR_VARIABLE))
+        if (place->variable == variable &&
+            (place->kind != PLACE_VARIABLE || base->type->kind != TYPE_POINTER || base->kind != EXPR_VARIABLE))
             return true;
     return false;
 }
@@ -113,7 +114,8 @@ static void split_off_loop(Unit *unit, Construct *region)
                                .traits = combined->traits & (TRAIT_STANDARD | TRAIT_SHARES | TRAIT_HOSTS_OWN));
     // The host's version may keep its threads, unless that would evaluate the condition again.
     directive->text = find_clause(combined, CLAUSE_IF) ? NULL : combined->text;
-    Construct *loop = NEW(Construct, directive, region->where, region->file, region->line, region->function, .has_no_site = true);
+    Construct *loop =
+        NEW(Construct, directive, region->where, region->file, region->line, region->function, .has_no_site = true);
     EACH (clause, combined->clauses)
         if (is_for_loop(clause.kind))
             PUSH(directive->clauses, clause);
@@ -200,8 +202,8 @@ static bool writes_threads_memory(const Nesting *nesting, Construct *loop)
     bool does = asks_for_its_thread(is_orphan ? loop->function->body : team ? team->statement : loop->statement);
     EACH (variable, per_thread) {
         PUSH(loop->own_variables, variable);
-        does |= CONTAINS(outside, variable) && !is_arithmetic(variable->type) && private_modifiers(loop, variable) < 0 &&
-                writes_to(writes, make_variable(variable));
+        does |= CONTAINS(outside, variable) && !is_arithmetic(variable->type) &&
+                private_modifiers(loop, variable) < 0 && writes_to(writes, make_variable(variable));
     }
     return does;
 }
@@ -222,7 +224,8 @@ static void settle_loop(const Nesting *nesting, Construct *loop)
     EACH (construct, nesting->open)
         is_inner |= construct->directive->kind == DIRECTIVE_LOOP && !find_clause(construct->directive, CLAUSE_SEQ);
     bool is_unproven = has_trait(loop, TRAIT_NO_PROMISE) || has_trait(offload_around(nesting), TRAIT_NO_PROMISE);
-    loop->is_inferred = (is_unproven && !find_clause(directive, CLAUSE_INDEPENDENT)) || find_clause(directive, CLAUSE_AUTO);
+    loop->is_inferred =
+        (is_unproven && !find_clause(directive, CLAUSE_INDEPENDENT)) || find_clause(directive, CLAUSE_AUTO);
     loop->is_inferred |= writes_threads_memory(nesting, loop) || (is_inner && has_initialised_array(loop));
     loop->is_inferred |= other_directive_in(nesting->program, loop->statement, TRAIT_ORDERS) ||
                          other_directive_in(nesting->program, loop->statement, TRAIT_NEEDS_THREADS);
@@ -274,9 +277,11 @@ static void settle_other(const Unit *unit, Construct *other)
 static void warn_if_unsupported(const Construct *construct)
 {
     const Directive *directive = construct->directive;
-    bool is_unread = directive->problem || (directive->kind == DIRECTIVE_OTHER && has_trait(construct, TRAIT_NEEDS_THREADS));
+    bool is_unread =
+        directive->problem || (directive->kind == DIRECTIVE_OTHER && has_trait(construct, TRAIT_NEEDS_THREADS));
     if (is_unread && !construct->is_left_to_host)
-        warning_at(construct->where, "'#pragma %s' is not supported on the device%s%s; its code runs as if it were absent",
+        warning_at(construct->where,
+                   "'#pragma %s' is not supported on the device%s%s; its code runs as if it were absent",
                    directive->name, directive->problem ? ", as " : "", directive->problem ? directive->problem : "");
 }
 
@@ -284,7 +289,8 @@ void settle_nesting(const Program *program, Unit *unit)
 {
     Nesting nesting = {program, .unit = unit};
     EACH (function, unit->functions)
-        walk_stmt(function->body, &(Visitor){.stmt = open_construct, .after_stmt = close_construct, .context = &nesting});
+        walk_stmt(function->body,
+                  &(Visitor){.stmt = open_construct, .after_stmt = close_construct, .context = &nesting});
     EACH (construct, unit->constructs) {
         if (construct->directive->kind == DIRECTIVE_OTHER)
             settle_other(unit, construct);

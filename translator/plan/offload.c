@@ -17,14 +17,23 @@ static bool uses_memory(Stmt *stmt)
     return false;
 }
 
+static bool holds_loop(Stmt *stmt)
+{
+    Stmts all = stmts_in(stmt);
+    EACH (part, all)
+        if (is_loop(part))
+            return true;
+    return false;
+}
+
 static bool can_join_run(Stmt *stmt)
 {
-    return stmt->kind != STMT_DECLARATION && stmt->kind != STMT_CASE && stmt->kind != STMT_LABEL && !holds_kernel(stmt) &&
-           !is_left_by_jump(stmt);
+    return stmt->kind != STMT_DECLARATION && stmt->kind != STMT_CASE && stmt->kind != STMT_LABEL &&
+           !holds_kernel(stmt) && !is_left_by_jump(stmt);
 }
 
 // Loops in its callees may still be shared among a team, if their promises hold.
-static Construct *serial_construct(Search *search, Stmt *body, Stmts neighbours, bool is_at_site, const char **reason)
+static KernelPlan *plan_serial(const Search *search, Stmt *body, Stmts neighbours, bool is_at_site, const char **reason)
 {
     Construct *construct = new_construct(search, body);
     construct->is_serial = true;
@@ -35,18 +44,19 @@ static Construct *serial_construct(Search *search, Stmt *body, Stmts neighbours,
         *reason = "a jump leads into it, or out of it";
         return NULL;
     }
-    if (plan_on_trial(search, construct, is_at_site, reason))
-        return construct;
+    KernelPlan *plan = plan_on_trial(search, construct, is_at_site, reason);
+    if (plan || construct->is_in_order)
+        return plan;
     construct->is_in_order = true;
-    return plan_on_trial(search, construct, is_at_site, reason) ? construct : NULL;
+    return plan_on_trial(search, construct, is_at_site, reason);
 }
 
 static const char *try_serial(Search *search, Stmt **slot, bool is_at_site)
 {
     const char *reason = NULL;
-    Construct *construct = serial_construct(search, *slot, (Stmts){0}, is_at_site, &reason);
-    if (construct)
-        *slot = adopt(search, construct);
+    KernelPlan *plan = plan_serial(search, *slot, (Stmts){0}, is_at_site, &reason);
+    if (plan)
+        *slot = adopt(search, plan);
     return reason;
 }
 
@@ -62,11 +72,11 @@ static bool try_run(Search *search, Stmt *block, size_t first)
     Stmt *body = make_block(run);
     body->where = place_of_neighbours(run);
     body->is_spelled = true;
-    Construct *construct = body->where.file ? serial_construct(search, body, run, false, &(const char *){NULL}) : NULL;
-    if (!construct)
+    KernelPlan *plan = body->where.file ? plan_serial(search, body, run, false, &(const char *){NULL}) : NULL;
+    if (!plan)
         return false;
-    adopt(search, construct);
-    replace_neighbours(block, construct);
+    adopt(search, plan);
+    replace_neighbours(block, plan->region.construct);
     return true;
 }
 
@@ -84,7 +94,7 @@ static void make_rest_serial(Search *search, Stmt **slot, bool is_at_site)
         Slots parts = parts_of(stmt);
         EACH (part, parts)
             make_rest_serial(search, part, construct != NULL);
-    } else if (can_join_run(stmt) && uses_memory(stmt)) {
+    } else if (stmt->kind != STMT_DECLARATION && uses_memory(stmt) && (can_join_run(stmt) || holds_loop(stmt))) {
         const char *reason = try_serial(search, slot, is_at_site);
         if (reason)
             warning_at(stmt->where, "the host runs this, on the device's data: %s", reason);
@@ -118,13 +128,15 @@ static void report_offload(Search *search)
         bool launches = holds_kernel(refusal.loop);
         Location where = refusal.directive ? refusal.directive->where : refusal.loop->where;
         const char *message = format("this loop %s: %s",
-                                     launches                           ? "runs in order, and launches the loops inside it"
+                                     launches ? "runs in order, and launches the loops inside it"
                                      : is_on_device(search, refusal.loop) ? "runs on one thread of the GPU"
                                                                           : "runs on the host",
                                      refusal.reason);
-        if (refusal.was_promised)
+        bool is_told =
+            !launches && !is_on_device(search, refusal.loop) && uses_memory(refusal.loop); // with its statement
+        if (refusal.was_promised && !is_told)
             warning_at(where, "%s", message);
-        else if (is_asked_for && (refusal.directive || (!launches && !is_inside_any(refusal.loop, told))))
+        else if (is_asked_for && !is_told && (refusal.directive || (!launches && !is_inside_any(refusal.loop, told))))
             remark_at(where, "%s", message);
         else
             PUSH(search->found.remarks, (Objection){where, message, NULL});
@@ -199,9 +211,11 @@ static bool reaches_shared_kernel(Stmt *code)
 
 Inferred plan_team(const Program *program, Unit *unit, Construct *team, Tuning tuning)
 {
-    static const Directive unseen = {DIRECTIVE_THREADS, .name = "omp parallel", .traits = TRAIT_STANDARD | TRAIT_HOSTS_OWN};
+    static const Directive unseen = {DIRECTIVE_THREADS, .name = "omp parallel",
+                                     .traits = TRAIT_STANDARD | TRAIT_HOSTS_OWN};
     bool is_loop_alone = team->directive->kind == DIRECTIVE_LOOP;
-    Search search = {program, unit, is_loop_alone ? NEW(Construct, &unseen, .function = team->function) : team, .tuning = tuning};
+    Search search = {program, unit, is_loop_alone ? NEW(Construct, &unseen, .function = team->function) : team,
+                     .tuning = tuning};
     const char *obstacle = team_obstacle(program, team);
     if (obstacle) {
         remark_at(team->where, "this stays on the host: %s", obstacle);
@@ -210,7 +224,8 @@ Inferred plan_team(const Program *program, Unit *unit, Construct *team, Tuning t
     explain_hints(&search, team);
     Stmt *whole = team->statement;
     search_statement(&search, is_loop_alone ? &whole : &team->statement->construct.body);
-    if (!is_loop_alone && (search.found.plans.count || (!has_trait(team, TRAIT_WITH_LOOP) && reaches_shared_kernel(whole)))) {
+    if (!is_loop_alone &&
+        (search.found.plans.count || (!has_trait(team, TRAIT_WITH_LOOP) && reaches_shared_kernel(whole)))) {
         team->is_left_to_host = false;
         plan_variables(&search, team);
     } else if (!is_loop_alone && !search.refusals.count) {

@@ -29,12 +29,14 @@ static bool is_result(const Search *search, const Construct *region, const Var *
     EACH (stmt, all) {
         const Construct *construct = construct_of(stmt);
         int modifiers = construct ? private_modifiers(construct, variable) : -1;
-        if (construct && (names(construct, variable, is_result_clause) || (modifiers >= 0 && !(modifiers & MODIFIER_NOT_LAST))))
+        if (construct &&
+            (names(construct, variable, is_result_clause) || (modifiers >= 0 && !(modifiers & MODIFIER_NOT_LAST))))
             return true;
     }
     EACH (plan, search->found.plans) {
         const Sharing *sharing = plan->region.construct->is_serial ? NULL : sharing_of(plan->sharings, variable);
-        if (sharing && sharing->role != SHARED_VALUE && sharing->role != PRIVATE && private_modifiers(region, variable) < 0)
+        if (sharing && sharing->role != SHARED_VALUE && sharing->role != PRIVATE &&
+            private_modifiers(region, variable) < 0)
             return true;
     }
     return false;
@@ -86,12 +88,13 @@ static bool is_private_to_kernels(const Construct *region, const Operand *operan
 static void plan_copies(const Search *search, Construct *region, Vars named, Vars changed)
 {
     EACH (variable, named) {
-        bool is_small = variable->type->kind != TYPE_POINTER && variable->type->size && variable->type->size <= LARGEST_UNANNOUNCED;
+        bool is_small =
+            variable->type->kind != TYPE_POINTER && variable->type->size && variable->type->size <= LARGEST_UNANNOUNCED;
         if (!is_small || names(region, variable, is_data_clause) || private_modifiers(region, variable) >= 0 ||
             !may_be_mapped(search->unit, variable))
             continue;
-        if (!is_scalar(variable->type) || has_trait(region, TRAIT_KEEPS_SCALARS) || is_result(search, region, variable) ||
-            is_visibly_mapped(search->unit, region, variable))
+        if (!is_scalar(variable->type) || has_trait(region, TRAIT_KEEPS_SCALARS) ||
+            is_result(search, region, variable) || is_visibly_mapped(search->unit, region, variable))
             use_device_copy(region, variable);
     }
     const Writes *writes = find_writes(region->statement->construct.body);
@@ -100,7 +103,8 @@ static void plan_copies(const Search *search, Construct *region, Vars named, Var
         bool is_value = !operand->ranges.count && is_scalar(operand->base->type) && named_variable(operand->base);
         if (operand->clause->kind == CLAUSE_PRIVATE && (is_value || is_private_to_kernels(region, operand)))
             continue;
-        operand->is_written = is_value ? CONTAINS(changed, named_variable(operand->base)) : writes_to(writes, operand->base);
+        operand->is_written =
+            is_value ? CONTAINS(changed, named_variable(operand->base)) : writes_to(writes, operand->base);
     }
 }
 

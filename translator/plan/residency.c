@@ -70,7 +70,8 @@ static bool plan_threads(Planner *planner, Stmt *stmt, Spot place)
     const Construct *team = construct_of(stmt);
     Stmt *body = stmt->construct.body;
     Mark start = mark(planner);
-    bool is_planned = plan_statement(planner, body, team->is_left_to_host ? place : place_of_substatement(body, team->where));
+    bool is_planned =
+        plan_statement(planner, body, team->is_left_to_host ? place : place_of_substatement(body, team->where));
     if (team->is_left_to_host && outline_of(planner, stmt)->reaches_runtime && place.kind) {
         copy_across(planner, stmt, place, start, "several of the host's threads run it");
         is_planned = true;
@@ -302,6 +303,22 @@ static void plan_unspelled_function(Planner *planner, Function *function)
         PUSH(planner->calls.announcers, function);
 }
 
+// A task or a team copies an array that it makes private, where no statement shows that.
+static void check_host_directives(Planner *planner, const Function *function)
+{
+    EACH (construct, function->unit->constructs) {
+        if (!construct->is_left_to_host || !location_contains(function->body->where, construct->where))
+            continue;
+        bool copies = construct->directive->problem || has_trait(construct, TRAIT_COPIES_UNSEEN);
+        EACH (operand, construct->operands)
+            copies |= !is_scalar(operand.base->type) &&
+                      (operand.clause->kind == CLAUSE_REDUCTION || operand.clause->modifiers & MODIFIER_FIRST) &&
+                      construct->directive->kind == DIRECTIVE_THREADS && !has_trait(construct, TRAIT_WITH_LOOP);
+        if (copies)
+            keep_nothing(planner, construct->where, "the host's OpenMP may copy its arrays");
+    }
+}
+
 static void plan_function(Planner *planner, const Function *function)
 {
     Stmt *body = function->body;
@@ -311,6 +328,7 @@ static void plan_function(Planner *planner, const Function *function)
     EACH (parameter, function->parameters)
         if (needs_guard(planner, parameter))
             PUSH(residency->guards, (Guard){inside, parameter});
+    check_host_directives(planner, function);
     walk_stmt(body, &(Visitor){.expr = check_stack_use, .context = planner});
     plan_statement(planner, body, (Spot){SPOT_DECLARATION, inside, NULL});
     if (residency->reason) {

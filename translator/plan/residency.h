@@ -56,7 +56,7 @@ typedef struct {
 // What is announced within a directive's own code, in this order.
 typedef struct {
     Announcement condition, clauses, launch;
-    Announcement after; // once the launch is over, or the sections are named
+    Announcement after;    // once the launch is over, or the sections are named
     Announcement declined; // if the launcher has left the loop to the host without a word
     bool precedes_declaration;
 } ConstructResidency;

@@ -32,9 +32,9 @@ Slots parts_of(Stmt *stmt);
 // One without a site, for a statement or for several neighbours.
 Construct *new_construct(const Search *search, Stmt *body);
 // NULL, with the reason, if it cannot be a kernel.
-const KernelPlan *plan_on_trial(const Search *search, Construct *construct, bool is_at_site, const char **reason);
+KernelPlan *plan_on_trial(const Search *search, Construct *construct, bool is_at_site, const char **reason);
 // Gives its statement.
-Stmt *adopt(Search *search, Construct *construct);
+Stmt *adopt(Search *search, KernelPlan *plan);
 bool holds_kernel(Stmt *stmt);
 // The statements from the first to the last as one place, if no #if stands in the way; else NOWHERE.
 Location place_of_neighbours(Stmts neighbours);

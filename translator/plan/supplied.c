@@ -11,7 +11,9 @@ static void add_counters(Vars *own, const Construct *construct)
 {
     const Clause *collapse = find_clause(construct->directive, CLAUSE_COLLAPSE);
     Exprs depth = clause_arguments(construct, CLAUSE_COLLAPSE);
-    long long levels = depth.count && depth.items[0]->kind == EXPR_INTEGER ? depth.items[0]->constant.integer : collapse ? 8 : 1;
+    long long levels = depth.count && depth.items[0]->kind == EXPR_INTEGER ? depth.items[0]->constant.integer
+                       : collapse                                          ? 8
+                                                                           : 1;
     Stmt *loop = construct->statement->construct.body;
     for (CountedLoop counted; levels-- > 0 && loop && match_counted_loop(loop, &counted, &(Objection){0});) {
         PUSH(*own, counted.counter);
@@ -46,7 +48,8 @@ static bool is_under_atomic(const Construct *loop, Location where)
 {
     Stmts all = stmts_in(with_callees(loop->statement));
     EACH (stmt, all)
-        if (construct_of(stmt) && construct_of(stmt)->directive->kind == DIRECTIVE_ATOMIC && location_contains(stmt->where, where))
+        if (construct_of(stmt) && construct_of(stmt)->directive->kind == DIRECTIVE_ATOMIC &&
+            location_contains(stmt->where, where))
             return true;
     return false;
 }
@@ -68,18 +71,23 @@ bool may_collide(const KernelPlan *plan, const Access *update)
 
 static bool is_always_atomic(const KernelPlan *plan, const Var *variable)
 {
-    bool is = true;
-    EACH (access, plan->trace->accesses)
-        if (access->writes && access->place->variable == variable)
-            is &= access->is_atomic || is_under_atomic(plan->region.construct, access->expr->where);
-    return is;
+    const Sharing *sharing = sharing_of(plan->sharings, variable);
+    Accesses accesses = sharing && sharing->writes.count ? sharing->writes : plan->trace->accesses;
+    size_t writes = 0, atomic = 0;
+    EACH (access, accesses)
+        if (access->writes && access->place->variable == variable) {
+            writes++;
+            atomic += access->is_atomic || is_under_atomic(plan->region.construct, access->expr->where);
+        }
+    return writes && atomic == writes;
 }
 
 static const char *missing_clause(const Sharing *sharing)
 {
     const char *name = sharing->variable->name;
     if (sharing->role == PRIVATE)
-        return format("'%s(%s)'", sharing->keeps_last && sharing->variable->kind == VAR_LOCAL ? "lastprivate" : "private", name);
+        return format("'%s(%s)'",
+                      sharing->keeps_last && sharing->variable->kind == VAR_LOCAL ? "lastprivate" : "private", name);
     if (sharing->role == REDUCTION && sharing->fold != FOLD_FUNCTION)
         return format("'reduction(%s: %s)'", fold_spelling(sharing->fold), name);
     return sharing->role == SCANNED ? "a scan" : "a reduction";
@@ -87,9 +95,10 @@ static const char *missing_clause(const Sharing *sharing)
 
 static void warn(const KernelPlan *plan, const char *name, const char *remedy)
 {
-    warning_at(plan->region.construct->where,
-               "the iterations share '%s', which is a race in OpenMP; gpu-cc supplies %s, to give the sequential result",
-               name, remedy);
+    warning_at(
+        plan->region.construct->where,
+        "the iterations share '%s', which is a race in OpenMP; gpu-cc supplies %s, to give the sequential result", name,
+        remedy);
 }
 
 void warn_of_supplied_clauses(const Program *program, const KernelPlan *plan)

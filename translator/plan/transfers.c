@@ -219,7 +219,8 @@ DataPlan plan_transfers(const Region *region, Sharings sharings, const Trace *tr
         Accesses accesses = accesses_to(trace, place);
         // In an offloaded statement, such a number can only be a device address.
         const Construct *around = region->construct->region;
-        if (place->kind == PLACE_UNKNOWN && accesses.count && !(around && around->directive->kind == DIRECTIVE_OFFLOAD)) {
+        if (place->kind == PLACE_UNKNOWN && accesses.count &&
+            !(around && around->directive->kind == DIRECTIVE_OFFLOAD)) {
             error_at(accesses.items[0]->expr->where, "gpu-cc cannot tell what this pointer points into");
             advise(region->construct->where, "derive it from a pointer, not from an integer");
         }

@@ -21,8 +21,9 @@ static Function *new_entry(const Function *routine)
 static bool may_be_routine(const Preparation *preparation, const Function *function)
 {
     const Construct *construct = preparation->construct;
-    const bool is_asked_for = !construct->is_chosen || (construct->region && !construct->is_inferred && !construct->is_serial &&
-                                                        construct->region->directive->kind == DIRECTIVE_OFFLOAD);
+    const bool is_asked_for =
+        !construct->is_chosen || (construct->region && !construct->is_inferred && !construct->is_serial &&
+                                  construct->region->directive->kind == DIRECTIVE_OFFLOAD);
     if (!preparation->program->has_other_objects || function->body || !function->is_external || function->is_system ||
         function->type->is_variadic || library_function(function))
         return false;

@@ -26,9 +26,11 @@ static void answer_question(Expr *expr, void *context)
     const char *name = system_callee_name(expr);
     const Construct *region = preparation->construct->region ? preparation->construct->region : preparation->construct;
     // A loop that --offload-omp or --auto has taken stands for host code.
-    if (!*name || region->directive->kind == DIRECTIVE_THREADS || has_trait(region, TRAIT_HOSTS_OWN) || region->is_weighed)
+    if (!*name || region->directive->kind == DIRECTIVE_THREADS || has_trait(region, TRAIT_HOSTS_OWN) ||
+        region->is_weighed)
         return;
-    if (is_one_of(name, "omp_is_initial_device omp_get_thread_num omp_get_team_num omp_get_device_num omp_in_parallel")) {
+    if (is_one_of(name,
+                  "omp_is_initial_device omp_get_thread_num omp_get_team_num omp_get_device_num omp_in_parallel")) {
         replace_expr(expr, make_integer(0));
     } else if (is_one_of(name, "omp_get_num_threads omp_get_num_teams omp_get_max_threads omp_get_thread_limit")) {
         replace_expr(expr, make_integer(1));

@@ -35,15 +35,31 @@ static void show_excerpt(Location where)
 }
 
 typedef struct {
+    Severity severity;
+    Location where;
+    const char *message;
+} Held;
+
+struct HeldMessages {
+    LIST(Held) all;
+};
+
+typedef struct {
     unsigned errors;
     Objection first;
+    HeldMessages *held;
 } Trial;
 
 static LIST(Trial) trials;
 
 void begin_trial(void)
 {
-    PUSH(trials, (Trial){.errors = errors});
+    PUSH(trials, (Trial){.errors = errors, .held = NEW(HeldMessages, .all = {0})});
+}
+
+const HeldMessages *held_messages(void)
+{
+    return LAST(trials).held;
 }
 
 Objection end_trial(void)
@@ -80,6 +96,7 @@ static void report(Severity severity, Location where, const char *message)
     Map *given = recording ? &recording->given : &shown;
     if (trials.count) {
         errors += severity == ERROR;
+        PUSH(LAST(trials).held->all, (Held){severity, where, message});
         if (severity == ERROR && !LAST(trials).first.message)
             LAST(trials).first = (Objection){where, message, NULL};
         return;
@@ -102,6 +119,12 @@ static void report(Severity severity, Location where, const char *message)
     fputs(line, stderr);
     if (where.file && severity <= NOTE)
         show_excerpt(where);
+}
+
+void release_messages(const HeldMessages *messages)
+{
+    EACH (held, messages->all)
+        report(held.severity, held.where, held.message);
 }
 
 #define DEFINE_REPORTER(name, severity)                       \

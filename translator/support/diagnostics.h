@@ -30,6 +30,10 @@ typedef struct {
 // Between these two, which nest, messages are held back. The second forgets them, and gives the first error.
 void begin_trial(void);
 Objection end_trial(void);
+// Those of the innermost trial, which can be given after all once it has ended.
+typedef struct HeldMessages HeldMessages;
+const HeldMessages *held_messages(void);
+void release_messages(const HeldMessages *messages);
 
 typedef struct {
     Location where;
