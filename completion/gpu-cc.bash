@@ -2,7 +2,7 @@
 # Completes gpu-cc's own options in bash. All other words are completed as file names.
 _gpu_cc() {
     local options='--backend= --arch= -O0 --explain --check --report= --report-profile= --emit-cuda --emit-dir= --no-libs
-        --count-accesses --dump-ir -v -### --help --version'
+        -fopenacc -fopenmp --offload-omp --auto --suggest --count-accesses --dump-ir -v -### --help --version'
     local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]}
     # Bash splits --backend=emu into three words.
     if [[ $word == = ]]; then

@@ -4,6 +4,11 @@ _arguments \
     '--backend=[what to build kernels for]:back end:(cuda emu)' \
     '--arch=[the GPUs to build for]:architecture:_sequence compadd - sm_75 sm_80 sm_86 sm_89 sm_90 sm_100 sm_120' \
     '-O0[plain kernels, one thread an iteration]' \
+    '-fopenacc[read OpenACC too]' \
+    '-fopenmp[read OpenMP target directives too]' \
+    '--offload-omp[run OpenMP parallel loops on the GPU as well]' \
+    '--auto[make a kernel of each loop that is proven parallel]' \
+    '--suggest[print a patch that marks those loops]' \
     '--explain[say what was decided for each loop, and why]' \
     '--check[build a program that checks its directives as it runs]' \
     '--report=-[write a page with the C beside the CUDA]:page:_files' \

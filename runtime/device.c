@@ -117,11 +117,13 @@ double gpucc_now(void)
 static void start(const gpucc_backend *backend)
 {
     struct state *state = gpucc_state;
-    const char *choice = setting("GPUCC_DEVICE") ? setting("GPUCC_DEVICE") : gpucc_standard_choice();
+    const char *choice = setting("GPUCC_DEVICE");
+    if (!choice || strcmp(choice, "auto") == 0)
+        choice = gpucc_standard_choice();
     const bool host = choice && strcmp(choice, "host") == 0;
     state->mode = ON_HOST;
     state->device_required = choice && strcmp(choice, "gpu") == 0;
-    if (choice && !host && !state->device_required && strcmp(choice, "auto") != 0)
+    if (choice && !host && !state->device_required)
         gpucc_error("GPUCC_DEVICE is '%s'; expected auto, gpu or host", choice);
     state->memory_limit = size_setting("GPUCC_MEMORY_LIMIT", SIZE_MAX);
     state->journal_size = size_setting("GPUCC_JOURNAL_SIZE", gpucc_min(DEFAULT_JOURNAL_SIZE, state->memory_limit / 4));

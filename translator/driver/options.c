@@ -302,6 +302,11 @@ bool parse_options(Strings words, Options *options)
             }
             argument.value = words.items[i];
         }
+        // Clang hands the next word to its own device compiler.
+        if (matches(argument.word, "-Xopenmp-target -Xopenmp-target=*")) {
+            i++;
+            continue;
+        }
         if (take_own_option(options, argument))
             continue;
         const char *named_language = option_value(argument, "-x");
