@@ -14,6 +14,10 @@ endforeach()
 set_target_properties(gpucc gpucc_track gpucc_track_asan gpucc_track_wrap PROPERTIES
     POSITION_INDEPENDENT_CODE ON ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gpu-cc")
 
+add_library(gpucc_mpi STATIC mpi/buffers.c mpi/calls.c mpi/requests.c)
+set_target_properties(gpucc_mpi PROPERTIES
+    POSITION_INDEPENDENT_CODE ON ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gpu-cc")
+
 # Copies, under the build folder, the files of this folder that match the patterns.
 function(gpucc_stage from to)
     list(TRANSFORM ARGN PREPEND "${from}/")
@@ -28,6 +32,6 @@ function(gpucc_stage from to)
 endfunction()
 
 gpucc_stage("${CMAKE_CURRENT_SOURCE_DIR}/include" include/gpu-cc *.h)
-gpucc_stage("${CMAKE_CURRENT_SOURCE_DIR}" share/gpu-cc/runtime *.c *.h emu/*.c emu/*.h)
+gpucc_stage("${CMAKE_CURRENT_SOURCE_DIR}" share/gpu-cc/runtime *.c *.h emu/*.c emu/*.h mpi/*.c mpi/*.h)
 add_custom_target(gpucc_runtime ALL DEPENDS ${staged})
-add_dependencies(gpucc_runtime gpucc gpucc_track gpucc_track_asan gpucc_track_wrap)
+add_dependencies(gpucc_runtime gpucc gpucc_mpi gpucc_track gpucc_track_asan gpucc_track_wrap)

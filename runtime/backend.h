@@ -74,6 +74,8 @@ struct gpucc_backend {
                             void *product);
     /* Optional: the most that the memory can move, and the most single-precision arithmetic, in a second. */
     void (*peak_rates)(double *bytes, double *operations);
+    /* Optional: how many devices there are, or 0 if that cannot be told. It may be called before probe. */
+    int (*count)(void);
     /* Of an emulated device only. */
     bool (*is_device_memory)(const void *address);
 };

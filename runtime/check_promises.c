@@ -56,6 +56,7 @@ static void add_outdated(struct ranges *outdated, struct ranges *among)
     gpucc_ranges_add_inside(&held, among, &table->sections);
     gpucc_ranges_add_inside(&known, &held, &table->shadowed);
     gpucc_ranges_subtract(&known, &table->patches);
+    gpucc_ranges_subtract(&known, &gpucc_state->mpi_buffers);
     for (struct range piece = {0}; gpucc_ranges_each(&known, &piece);) {
         const struct mirror *mirror = gpucc_mirror_at(piece.start);
         piece.end = gpucc_min(piece.end, mirror->end);

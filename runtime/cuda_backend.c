@@ -53,6 +53,12 @@ static const char *probe(int ordinal)
     return error ? cudaGetErrorString(error) : NULL;
 }
 
+static int count_devices(void)
+{
+    int count = 0;
+    return cudaGetDeviceCount(&count) ? 0 : count;
+}
+
 static const char *name(void)
 {
     gpu.properties[CUDART_NAME_SIZE - 1] = '\0';
@@ -187,6 +193,7 @@ static int seconds_between(void *start, void *stop, double *seconds)
 
 const gpucc_backend gpucc_cuda_backend = {
     .probe = probe,
+    .count = count_devices,
     .name = name,
     .multiprocessors = multiprocessors,
     .threads_per_multiprocessor = threads_per_multiprocessor,

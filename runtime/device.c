@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include "profile.h"
+#include "ranks.h"
 #include "table.h"
 
 #include <ctype.h>
@@ -36,9 +37,8 @@ static size_t size_setting(const char *name, size_t otherwise)
     return (size_t)number << shift;
 }
 
-static int first_device_named(void)
+static int first_device_named(const char *text)
 {
-    const char *text = setting("GPUCC_DEVICES");
     int first = -1;
     if (!text)
         return 0;
@@ -125,14 +125,14 @@ static void start(const gpucc_backend *backend)
     state->memory_limit = size_setting("GPUCC_MEMORY_LIMIT", SIZE_MAX);
     state->journal_size = size_setting("GPUCC_JOURNAL_SIZE", gpucc_min(DEFAULT_JOURNAL_SIZE, state->memory_limit / 4));
     state->object_limit = size_setting("GPUCC_OBJECT_LIMIT", DEFAULT_OBJECT_LIMIT);
-    const int ordinal = first_device_named();
+    const int ordinal = first_device_named(gpucc_devices_of_rank(setting("GPUCC_DEVICES"), host ? NULL : backend));
     gpucc_profile_start(setting("GPUCC_PROFILE"));
 
     if (!host) {
         const bool was_alone = __libc_single_threaded;
         const double before = gpucc_now();
         const char *obstacle = backend->probe(ordinal);
-        state->start_seconds = backend->emulated ? 0 : gpucc_now() - before;
+        state->start_seconds += backend->emulated ? 0 : gpucc_now() - before;
         if (obstacle) {
             fall_back(obstacle);
         } else {

@@ -14,10 +14,12 @@ void gpucc_synchronize(void);
 struct block gpucc_block_try(size_t size);
 void gpucc_block_release(struct block block);
 
-/* Whether the program has a second thread, apart from CUDA's. */
+/* Whether the program has a second thread, apart from CUDA's and MPI's, or else a receive under way. */
 bool gpucc_program_has_threads(void);
 /* Declares that the threads which exist now are not the program's. */
 void gpucc_discount_threads(void);
+/* The same, after MPI has started. */
+void gpucc_note_mpi_threads(void);
 
 /* Seconds on a clock that never goes back. Needs no lock. */
 double gpucc_now(void);

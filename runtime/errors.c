@@ -11,14 +11,13 @@ static void report(const char *severity, const char *format, va_list arguments) 
 static void report(const char *severity, const char *format, va_list arguments)
 {
     const gpucc_site *site = gpucc_state ? gpucc_state->site : NULL;
-    flockfile(stderr);
+    /* The line is one write, so that those of a job's ranks do not mix. */
+    char message[BUFSIZ];
+    vsnprintf(message, sizeof message, format, arguments);
     if (site)
-        fprintf(stderr, "%s:%d: %s: ", site->file, site->line, severity);
+        fprintf(stderr, "%s:%d: %s: %s\n", site->file, site->line, severity, message);
     else
-        fprintf(stderr, "gpu-cc: %s: ", severity);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    funlockfile(stderr);
+        fprintf(stderr, "gpu-cc: %s: %s\n", severity, message);
 }
 
 void gpucc_warning(const char *format, ...)

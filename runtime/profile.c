@@ -3,6 +3,7 @@
 
 #include "device.h"
 #include "nvtx.h"
+#include "ranks.h"
 #include "region.h"
 
 #include <errno.h>
@@ -33,6 +34,7 @@ void gpucc_profile_start(const char *destination)
         if (asprintf(&profile->path, "%s%s%s", directory ? directory : "", directory ? "/" : "", destination) < 0)
             gpucc_error("out of host memory");
         free(directory);
+        profile->path = gpucc_path_for_rank(profile->path);
     }
     gpucc_state->profile = profile;
     started_here = is_wanted;
@@ -192,12 +194,27 @@ static bool save(struct profile *profile)
     return saved;
 }
 
+/* A rank's table goes out in one piece, as the others print theirs at the same moment. */
+static void print_table(struct profile *profile)
+{
+    const struct rank rank = gpucc_rank();
+    char *text = NULL;
+    size_t size = 0;
+    FILE *whole = rank.count > 1 ? open_memstream(&text, &size) : NULL;
+    if (whole)
+        fprintf(whole, "rank %d of %d: ", rank.number, rank.count);
+    gpucc_print_profile_table(whole ? whole : stderr, profile);
+    if (whole && fclose(whole) == 0)
+        fwrite(text, 1, size, stderr);
+    free(text);
+}
+
 /* The program may have chosen a locale with a decimal comma. */
 static void write_in_c_locale(struct profile *profile)
 {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), users = uselocale(plain);
     if (!profile->path)
-        gpucc_print_profile_table(stderr, profile);
+        print_table(profile);
     else if (!save(profile))
         gpucc_error("cannot write the profile to '%s': %s", profile->path, strerror(errno));
     uselocale(users);

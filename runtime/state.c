@@ -17,11 +17,11 @@
 __attribute__((used)) struct state *gpucc_state;
 
 /* Raise the type whenever struct state, or anything that it leads to, changes. */
-enum { NOTE_TYPE = 2 };
+enum { NOTE_TYPE = 3 };
 static const char note_name[8] = "gpu-cc";
 __asm__(".pushsection .note.gpucc, \"a\", %note\n"
         ".balign 4\n"
-        ".long 8, 4, 2\n"
+        ".long 8, 4, 3\n"
         ".ascii \"gpu-cc\\0\\0\"\n"
         ".long gpucc_state - .\n"
         ".popsection");

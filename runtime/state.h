@@ -105,6 +105,9 @@ struct state {
     LIST(struct mapping) mappings; /* a snapshot that lasts until the lock is released */
     bool mappings_known;
     size_t threads_without_users; /* a count of threads at which none but the first was the program's */
+    LIST(long) mpi_threads;       /* the ids of those that MPI_Init started */
+    int mpi_writers;              /* requests and windows, through which MPI may write memory at any time */
+    struct ranges mpi_buffers;    /* holds all of that memory */
 
     struct checker *checker; /* NULL without --check */
     struct profile *profile;

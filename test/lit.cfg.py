@@ -44,6 +44,8 @@ features = {
     "chromium": any(shutil.which(name) for name in ("chromium-headless-shell", "chromium")),
     "samples": is_on("GPUCC_SAMPLES"),
     "sanitized": sanitized,
+    "mpi": shutil.which("ompi_info") is not None and shutil.which("mpicc") is not None and not sanitized,
+    "mpi-samples": (build / "samples/libsamples_mpi.a").exists() and not sanitized,
     "dpkg": shutil.which("dpkg-shlibdeps") is not None,
 }
 # Whatever links a sanitized runtime needs the sanitizers too.
@@ -63,6 +65,7 @@ config.substitutions += [
     ("%bin", shlex.quote(str(build / "bin"))),
     ("%build", shlex.quote(str(build))),
     ("%root", shlex.quote(str(root))),
+    ("%mpirun", shlex.quote(str(tests / "tools/local_mpirun"))),
     ("%python", shlex.quote(sys.executable)),
 ]
 for variable in ("HOME", "CUDA_HOME", "CUDA_PATH", "CUDA_VISIBLE_DEVICES"):

@@ -55,7 +55,7 @@ install_packages() {
         "$(boost_context_package)")
     case ${1:-} in
     test)
-        packages+=(pkg-config dpkg-dev file valgrind)
+        packages+=(pkg-config dpkg-dev file valgrind libopenmpi-dev openmpi-bin)
         # Ubuntu has Chromium only as a snap.
         have chromium || ! grep -qsx ID=debian /etc/os-release || packages+=(chromium-headless-shell)
         [[ -n $(lit_script) ]] || wants_lit=true

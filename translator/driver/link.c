@@ -203,6 +203,17 @@ Strings tracker_flags(const Options *options)
     return flags;
 }
 
+bool links_mpi(const Options *options)
+{
+    EACH (argument, options->arguments) {
+        const char *library = option_value(argument, "-l");
+        const char *file = argument.role == ROLE_INPUT ? base_name(argument.word) : "";
+        if (library ? is_one_of(library, "mpi mpich") : matches(file, "libmpi.a libmpi.so* libmpich.a libmpich.so*"))
+            return true;
+    }
+    return starts_with(base_name(c_compiler()), "mpicc");
+}
+
 static void add_libraries(Strings *words, const Options *options, const Needs *needs)
 {
     const char *runtime = own_path("lib/gpu-cc/libgpucc.a");
@@ -236,5 +247,8 @@ bool prepare_link(const Options *options, Strings objects, LinkAdditions *additi
     EACH (path, files)
         inspect(&needs, path, is_static(options));
     add_libraries(&additions->after, options, &needs);
+    if (links_mpi(options)) // Its definitions must come before the library's.
+        ADD(additions->before, "-Wl,--push-state,--whole-archive", own_path("lib/gpu-cc/libgpucc_mpi.a"),
+            "-Wl,--pop-state");
     return check_routines(&needs) && (needs.relocatable_files.count == 0 || link_device_code(&needs, additions));
 }

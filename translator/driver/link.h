@@ -1,5 +1,5 @@
-// What gpu-cc adds to a link. All of it is archives and as-needed libraries, so a program that has no kernel gets
-// nothing, and objects of either back end link whatever --backend says.
+// What gpu-cc adds to a link. All of it is archives and as-needed libraries, so a program that has no kernel and
+// no MPI gets nothing, and objects of either back end link whatever --backend says.
 #ifndef GPUCC_DRIVER_LINK_H
 #define GPUCC_DRIVER_LINK_H
 
@@ -12,6 +12,9 @@
 // The variant of the tracker that suits the program, and the linker flags that it needs.
 const char *tracker_name(const Options *options);
 Strings tracker_flags(const Options *options);
+
+// Whether the program needs the runtime to stand in front of MPI's calls.
+bool links_mpi(const Options *options);
 
 // Whether the C files of this command are not known to be the whole program.
 bool may_meet_other_objects(const Options *options);

@@ -27,7 +27,7 @@ static const char rules[] =
     "HEADERS = $(wildcard runtime/*.h runtime/*/*.h)\n"
     "# A change to any of these rebuilds the program's own files.\n"
     "SHARED = Makefile $(OWN_HEADERS) $(wildcard *.h *.cuh) $(HEADERS)\n"
-    "RUNTIME = $(filter-out runtime/track%,$(wildcard runtime/*.c)) $(TRACKER)\n"
+    "RUNTIME = $(filter-out runtime/track%,$(wildcard runtime/*.c)) $(TRACKER) $(MPI_CALLS)\n"
     "\n"
     "ifeq ($(BACKEND),cuda)\n"
     "CUDA_HOME ?= $(dir $(realpath $(shell command -v $(NVCC))))..\n"
@@ -165,6 +165,9 @@ const char *makefile_text(const Options *options, const TranslationRequest *requ
         text_printf(&text, "# It learns the size of each block from malloc, for arrays that no clause gives a size.\n");
         print_setting(&text, "TRACKER", tracker);
     }
+    if (links_mpi(options))
+        text_printf(&text, "# These keep arrays on the GPU right across MPI's calls.\n"
+                           "MPI_CALLS = $(wildcard runtime/mpi/*.c)\n");
     text_printf(&text, "%s", rules);
     return text_string(&text);
 }
