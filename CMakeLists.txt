@@ -6,6 +6,7 @@ project(gpu-cc VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Compiler from annotate
 option(GPUCC_WERROR "Treat the compiler's warnings as errors" OFF)
 option(GPUCC_SANITIZE "Build the translator and the runtime with ASan and UBSan" OFF)
 option(GPUCC_SAMPLES "Build the samples" ON)
+option(GPUCC_MPI "Build the samples with MPI, if it is found" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel" FORCE)

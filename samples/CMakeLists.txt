@@ -35,6 +35,7 @@ add_library(samples_common STATIC
     common/output.c
     common/plot.c
     common/progress.c
+    common/ranks.c
     common/stopwatch.c
     common/table.c
     common/table_cell.c
@@ -44,6 +45,20 @@ add_library(samples_common STATIC
 target_include_directories(samples_common SYSTEM PRIVATE "${NETPBM_INCLUDE_DIR}" "${STB_INCLUDE_DIR}" ${PNG_INCLUDE_DIRS})
 target_compile_options(samples_common PRIVATE -O2)
 
+# Linked before samples_common, this takes the place of its ranks.c.
+set(samples_with_ranks apcluster hmm-train)
+if(GPUCC_MPI)
+    find_package(MPI 3.0 COMPONENTS C)
+endif()
+if(GPUCC_MPI AND MPI_C_FOUND)
+    add_library(samples_mpi STATIC common/ranks.c)
+    target_compile_definitions(samples_mpi PRIVATE WITH_MPI)
+    target_link_libraries(samples_mpi PRIVATE MPI::MPI_C)
+    separate_arguments(mpi_link_flags UNIX_COMMAND "${MPI_C_LINK_FLAGS}")
+else()
+    message(STATUS "Samples are built without MPI")
+endif()
+
 set(sample_libraries ${PNG_LIBRARIES} ${JPEG_LIBRARIES} "${NETPBM_LIBRARY}" "${CSV_LIBRARY}" "${JANSSON_LIBRARY}" -lm)
 set(sample_flags --backend=${GPUCC_SAMPLE_BACKEND} -O2 -std=c11 -D_GNU_SOURCE -Wall -Wextra)
 if(GPUCC_SANITIZE)
@@ -51,14 +66,18 @@ if(GPUCC_SANITIZE)
 endif()
 # A change to any of these builds the samples again.
 file(GLOB runtime_headers "${PROJECT_SOURCE_DIR}/runtime/include/*.h")
-set(toolchain gpu-cc gpucc_runtime gpucc gpucc_track gpucc_track_asan ${runtime_headers})
+set(toolchain gpu-cc gpucc_runtime gpucc gpucc_mpi gpucc_track gpucc_track_asan ${runtime_headers})
 
 # add_sample(NAME SOURCE...), where the sources are in the folder NAME.
 function(add_sample name)
     list(TRANSFORM ARGN PREPEND "${name}/" OUTPUT_VARIABLE sources)
+    if(TARGET samples_mpi AND name IN_LIST samples_with_ranks)
+        set(mpi "$<TARGET_FILE:samples_mpi>" ${mpi_link_flags} ${MPI_C_LIBRARIES})
+        set(mpi_target samples_mpi)
+    endif()
     add_executable(${name}-sequential ${sources})
     target_compile_options(${name}-sequential PRIVATE -O2 -Wno-unknown-pragmas)
-    target_link_libraries(${name}-sequential PRIVATE samples_common ${sample_libraries})
+    target_link_libraries(${name}-sequential PRIVATE ${mpi_target} samples_common ${sample_libraries})
 
     file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${name}")
     set(objects "")
@@ -75,13 +94,14 @@ function(add_sample name)
 
     set(program "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}")
     add_custom_command(OUTPUT "${program}"
-        COMMAND gpu-cc ${sample_flags} ${objects} "$<TARGET_FILE:samples_common>" ${sample_libraries} -o "${program}"
-        DEPENDS ${objects} samples_common ${toolchain}
+        COMMAND gpu-cc ${sample_flags} ${objects} ${mpi} "$<TARGET_FILE:samples_common>" ${sample_libraries}
+            -o "${program}"
+        DEPENDS ${objects} ${mpi_target} samples_common ${toolchain}
         COMMENT "Linking ${name} with gpu-cc"
         VERBATIM)
     add_custom_target(sample-${name} ALL DEPENDS "${program}")
 
-    # For the benchmark and the bundle, which build the sample again.
+    # For the benchmark and the bundle, which build the sample again, without MPI.
     list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" OUTPUT_VARIABLE paths)
     list(JOIN paths "\", \"" paths)
     list(JOIN sample_libraries "\", \"" libraries)
@@ -95,8 +115,8 @@ endfunction()
 add_sample(apcluster assign.c capacity.c cluster.c main.c median.c propagate.c)
 add_sample(brown bigrams.c cluster.c main.c order.c paths.c window.c)
 add_sample(cslm corpus.c layers.c main.c model.c model_file.c network.c options.c safetensors.c)
-add_sample(hmm-train baum_welch.c chain.c corpus.c feature_files.c kind.c labels.c lines.c main.c models.c models_read.c
-    options.c pass.c update.c)
+add_sample(hmm-train baum_welch.c chain.c corpus.c exchange.c feature_files.c kind.c labels.c lines.c main.c models.c
+    models_read.c options.c pass.c update.c)
 add_sample(imfilter canny.c filters.c main.c smoothing.c wide.c)
 add_sample(mahalanobis cholesky.c distances.c main.c)
 

@@ -7,11 +7,11 @@
 typedef struct {
     Settings settings;
     double upper_preference; // for the levels above the first; NAN for their median similarity
-    int blocks;              // at the first level; 0 for as few as fit
+    int blocks;              // at the first level; 0 to choose
     bool verbose;
 } Plan;
 
-// Labels each point with the row number of its exemplar.
+// Labels each point with the row number of its exemplar. All ranks take part, and the first gets the labels.
 void cluster(Points points, Plan plan, int *label);
 
 #endif

@@ -3,6 +3,7 @@
 #include "../common/fail.h"
 #include "../common/option_values.h"
 #include "../common/output.h"
+#include "../common/ranks.h"
 #include "../common/stopwatch.h"
 #include "../common/table.h"
 #include "cluster.h"
@@ -34,7 +35,8 @@ static void print_help(void)
          "  --damping D           the share of a message that each iteration keeps, 0.5 to 0.999 (default: 0.5)\n"
          "  --max-iter N          the most iterations (default: 200)\n"
          "  --convergence-iter N  stop when this many in a row have the same exemplars (default: 15)\n"
-         "  --blocks B            cluster B blocks, then their exemplars (default: as few as fit in memory)\n"
+         "  --blocks B            cluster B blocks, then their exemplars (default: one if it fits in memory,\n"
+         "                        else blocks of up to 10,000 points); mpirun's ranks share them out\n"
          "  --upper-preference P  the preference for clustering exemplars (default: as --preference)\n"
          "  -o, --output FILE     write to FILE, not to standard output\n"
          "  -v, --verbose         print the preference, iterations and clusters on standard error\n"
@@ -127,14 +129,40 @@ static void check_scale(Points points, const char *path)
         fail("%s: the points are too close together for single precision; scale the numbers up", path);
 }
 
+// The first rank reads, as it alone has the standard input.
+static Table load_points(const Options *options)
+{
+    Table table = {0};
+    if (rank_is_first()) {
+        table = table_read(options->points, options->table);
+        if (options->plan.blocks > table.rows)
+            fail("%s: --blocks %d is more than the number of points, %d", options->points, options->plan.blocks,
+                 table.rows);
+    }
+    ranks_copy_from_first(&table.rows, sizeof table.rows);
+    ranks_copy_from_first(&table.columns, sizeof table.columns);
+    size_t count = (size_t)table.rows * table.columns;
+    if (!rank_is_first())
+        table.values = allocate(count, sizeof *table.values);
+    ranks_copy_from_first(table.values, count * sizeof *table.values);
+    return table;
+}
+
+static void write_labels(const int *label, int count, const char *path)
+{
+    Output output;
+    output_open(&output, path);
+    for (int i = 0; i < count; i++)
+        fprintf(output.stream, "%d\n", label[i]);
+    output_close(&output);
+}
+
 int main(int argc, char **argv)
 {
+    ranks_start();
     Options options = parse_options(argc, argv);
-    Table table = table_read(options.points, options.table);
+    Table table = load_points(&options);
     Points points = {table.rows, table.columns, table.values};
-    if (options.plan.blocks > points.count)
-        fail("%s: --blocks %d is more than the number of points, %d", options.points, options.plan.blocks,
-             points.count);
     int *label = allocate(points.count, sizeof *label);
 
     stopwatch_start();
@@ -142,12 +170,9 @@ int main(int argc, char **argv)
     cluster(points, options.plan, label);
     stopwatch_stop();
 
-    Output output;
-    output_open(&output, options.output);
-    for (int i = 0; i < points.count; i++)
-        fprintf(output.stream, "%d\n", label[i]);
-    output_close(&output);
-    if (options.time)
+    if (rank_is_first())
+        write_labels(label, points.count, options.output);
+    if (options.time && rank_is_first())
         stopwatch_report();
     free(label);
     table_free(&table);

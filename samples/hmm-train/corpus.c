@@ -40,7 +40,7 @@ void add_recording(Corpus *corpus, const ModelSet *set, const Transcripts *trans
     if (!transcript->count)
         fail("%s:%d: the transcript is empty", transcript->path, transcript->line);
     Recording recording = {memcpy(allocate(strlen(path) + 1, 1), path, strlen(path) + 1),
-                           allocate(transcript->count, sizeof(int)), transcript->count};
+                           allocate(transcript->count, sizeof(int)), transcript->count, 0};
     for (int i = 0; i < recording.length; i++) {
         Label label = transcripts->labels[transcript->first + i];
         const char *name = transcripts->names.words[label.name].text;

@@ -8,6 +8,7 @@
 typedef struct {
     char *path;
     int *models, length;
+    int rank; // that trains on it
 } Recording;
 
 // A zeroed one is empty.

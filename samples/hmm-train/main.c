@@ -2,8 +2,10 @@
 #include "../common/allocate.h"
 #include "../common/fail.h"
 #include "../common/output.h"
+#include "../common/ranks.h"
 #include "../common/stopwatch.h"
 #include "../common/whole_file.h"
+#include "exchange.h"
 #include "pass.h"
 
 #include <errno.h>
@@ -69,29 +71,39 @@ static char **output_paths(const Options *options)
     return paths;
 }
 
-int main(int argc, char **argv)
+static void save_models(const ModelSet *set, char **paths, int count)
 {
-    Options options = parse_options(argc, argv);
-    ModelSet set = load_models(&options);
-    Corpus corpus = load_corpus(&set, &options);
-    char **paths = output_paths(&options);
-    Output statistics = {0};
-    if (options.statistics)
-        output_open(&statistics, options.statistics);
-    for (int pass = 1; pass <= options.passes; pass++)
-        train_once(&set, &corpus, &options, pass == options.passes ? statistics.stream : NULL);
-    for (int file = 0; file < options.models.count; file++) {
+    for (int file = 0; file < count; file++) {
         Output output;
         output_open(&output, paths[file]);
-        write_models(&set, file, output.stream);
+        write_models(set, file, output.stream);
         output_close(&output);
         free(paths[file]);
     }
-    if (options.statistics)
-        output_close(&statistics);
-    if (options.time)
-        stopwatch_report();
     free((void *)paths);
+}
+
+int main(int argc, char **argv)
+{
+    ranks_start();
+    Options options = parse_options(argc, argv);
+    ModelSet set = load_models(&options);
+    Corpus corpus = load_corpus(&set, &options);
+    check_ranks_agree(&set, &corpus);
+    share_out(&corpus);
+    // The first rank alone writes, and gets that far only once it has every other's sums.
+    char **paths = rank_is_first() ? output_paths(&options) : NULL;
+    Output statistics = {0};
+    if (paths && options.statistics)
+        output_open(&statistics, options.statistics);
+    for (int pass = 1; pass <= options.passes; pass++)
+        train_once(&set, &corpus, &options, pass == options.passes ? statistics.stream : NULL);
+    if (paths)
+        save_models(&set, paths, options.models.count);
+    if (statistics.stream)
+        output_close(&statistics);
+    if (options.time && rank_is_first())
+        stopwatch_report();
     free_corpus(&corpus);
     free_models(&set);
     free_options(&options);

@@ -15,6 +15,7 @@ static void print_help(void)
     puts("usage: hmm-train [OPTION...] -I MLF -S SCP -H MMF -M DIR LIST [FEATURES...]\n"
          "\n"
          "Re-estimates the HMMs that LIST names by embedded Baum-Welch, as HTK's HERest does.\n"
+         "Under mpirun, the ranks share out the utterances.\n"
          "\n"
          "  -I MLF            transcripts; may be repeated, as may -S, -H and -C\n"
          "  -S SCP            feature files, one on each line\n"

@@ -3,10 +3,12 @@
 #include "../common/allocate.h"
 #include "../common/fail.h"
 #include "../common/progress.h"
+#include "../common/ranks.h"
 #include "../common/stopwatch.h"
 #include "../common/whole_file.h"
 #include "baum_welch.h"
 #include "chain.h"
+#include "exchange.h"
 #include "kind.h"
 #include "update.h"
 
@@ -18,12 +20,14 @@ enum { MOST_CELLS = 1 << 30, FEWEST_NODES_COUNTED = 16 };
 
 typedef struct {
     ModelSet *set;
+    const Corpus *corpus;
     const Options *options;
     Mixtures mixtures;
     Sums sums;
     Batch batch;
-    const Recording **members; // of the batch
-    double log_probability, frames;
+    int *members;      // of the batch, by their numbers in the corpus
+    double *per_frame; // each utterance's log probability: NAN if it is skipped, and 0 if it is another rank's
+    Totals totals;
 } Pass;
 
 static Mixtures flat_mixtures(const ModelSet *set)
@@ -66,12 +70,13 @@ static Features load(const Pass *pass, const char *path)
     return features;
 }
 
-static void warn_of_skipping(const char *path)
+static void skip(Pass *pass, int number)
 {
+    pass->per_frame[number] = NAN;
     progress_clear();
     fprintf(stderr,
             "hmm-train: warning: %s is skipped: it is too short for its transcript, or no path through that fits it\n",
-            path);
+            pass->corpus->recordings[number].path);
 }
 
 static void run_batch(Pass *pass)
@@ -83,24 +88,23 @@ static void run_batch(Pass *pass)
     seal_batch(batch);
     accumulate_batch(&pass->mixtures, batch, pass->options->pruning, &pass->sums);
     for (int u = 0; u < batch->utterances; u++) {
-        const char *path = pass->members[u]->path, *slash = strrchr(path, '/');
+        int number = pass->members[u];
         if (!(batch->log_probability[u] > LOG_ZERO / 2)) {
-            warn_of_skipping(path);
+            skip(pass, number);
             continue;
         }
-        credit_transitions(batch, u, pass->set, pass->members[u]);
-        pass->log_probability += batch->log_probability[u];
-        pass->frames += batch->utterance[u].frames;
-        if (pass->options->trace & 1)
-            printf(" Processing Data: %s\n Utterance prob per frame = %e\n", slash ? slash + 1 : path,
-                   batch->log_probability[u] / batch->utterance[u].frames);
+        credit_transitions(batch, u, pass->set, &pass->corpus->recordings[number]);
+        pass->totals.log_probability += batch->log_probability[u];
+        pass->totals.frames += batch->utterance[u].frames;
+        pass->per_frame[number] = batch->log_probability[u] / batch->utterance[u].frames;
     }
     free_batch(batch);
     stopwatch_stop();
 }
 
-static void add_to_batch(Pass *pass, const Recording *recording)
+static void add_to_batch(Pass *pass, int number)
 {
+    const Recording *recording = &pass->corpus->recordings[number];
     Features features = load(pass, recording->path);
     long cells = features.frames * nodes_of(pass->set, recording);
     if (cells > MOST_CELLS)
@@ -111,11 +115,11 @@ static void add_to_batch(Pass *pass, const Recording *recording)
     if (pass->batch.cells + cells > limit || (long)pass->batch.frames * FEWEST_NODES_COUNTED > limit)
         run_batch(pass);
     stopwatch_start();
-    pass->members[pass->batch.utterances] = recording;
+    pass->members[pass->batch.utterances] = number;
     if (features.frames)
         add_utterance(&pass->batch, pass->set, recording, &features);
     else
-        warn_of_skipping(recording->path);
+        skip(pass, number);
     stopwatch_stop();
     free(features.values);
 }
@@ -127,11 +131,22 @@ static void accumulate_corpus(Pass *pass, const Corpus *corpus)
     {
         for (int i = 0; i < corpus->recording_count; i++) {
             progress_show("utterance", i + 1, corpus->recording_count);
-            add_to_batch(pass, &corpus->recordings[i]);
+            if (corpus->recordings[i].rank == rank_number())
+                add_to_batch(pass, i);
         }
         progress_clear();
         run_batch(pass);
         stopwatch_start(); // for the sums' way back, and the update
+    }
+}
+
+static void trace_utterances(const Corpus *corpus, double *per_frame)
+{
+    ranks_sum(per_frame, corpus->recording_count);
+    for (int i = 0; i < corpus->recording_count; i++) {
+        const char *path = corpus->recordings[i].path, *slash = strrchr(path, '/');
+        if (!isnan(per_frame[i]))
+            printf(" Processing Data: %s\n Utterance prob per frame = %e\n", slash ? slash + 1 : path, per_frame[i]);
     }
 }
 
@@ -144,21 +159,27 @@ void train_once(ModelSet *set, const Corpus *corpus, const Options *options, FIL
     size_t gaussians = set->gaussian_count, row = set->dimensions * sizeof(double);
     Pass pass = {
         set,
+        corpus,
         options,
         flat_mixtures(set),
         {allocate_zeroed(gaussians, sizeof(double)), allocate_zeroed(gaussians, row), allocate_zeroed(gaussians, row)},
-        .members = (const Recording **)allocate(corpus->recording_count, sizeof(Recording *))};
+        .members = allocate(corpus->recording_count, sizeof(int)),
+        .per_frame = allocate_zeroed(corpus->recording_count, sizeof(double))};
     accumulate_corpus(&pass, corpus);
-    if (pass.frames == 0)
+    sum_over_ranks(set, &pass.sums, &pass.totals);
+    if (pass.totals.frames == 0)
         fail("no utterance could be used, so no model is written");
     update_models(set, corpus, &pass.sums, options);
     stopwatch_stop();
+    if (options->trace & 1)
+        trace_utterances(corpus, pass.per_frame);
     if (statistics)
         write_statistics(set, corpus, &pass.sums, statistics);
     printf("Reestimation complete - average log prob per frame = %e\n     - total frames seen          = %e\n",
-           pass.log_probability / pass.frames, pass.frames);
-    void *arrays[] = {pass.mixtures.first, pass.mixtures.mean,  pass.mixtures.precision, pass.mixtures.constant,
-                      pass.sums.occupancy, pass.sums.deviation, pass.sums.square,        (void *)pass.members};
+           pass.totals.log_probability / pass.totals.frames, pass.totals.frames);
+    void *arrays[] = {pass.mixtures.first,    pass.mixtures.mean,  pass.mixtures.precision,
+                      pass.mixtures.constant, pass.sums.occupancy, pass.sums.deviation,
+                      pass.sums.square,       pass.members,        pass.per_frame};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         free(arrays[i]);
 }

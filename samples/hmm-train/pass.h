@@ -1,4 +1,4 @@
-// One pass over the corpus, a batch at a time, and the update that follows it.
+// One pass over the corpus, a batch at a time on each rank, and the update that follows it.
 #ifndef HMM_TRAIN_PASS_H
 #define HMM_TRAIN_PASS_H
 

@@ -1,6 +1,7 @@
 #include "update.h"
 
 #include "../common/allocate.h"
+#include "../common/ranks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,7 +85,7 @@ void update_models(ModelSet *set, const Corpus *corpus, const Sums *sums, const 
     int *name_of = first_names(set, corpus);
     for (int number = 0; number < set->model_count; number++) {
         const Model *model = &set->models[number];
-        if (name_of[number] >= 0 && model->examples < options->fewest_examples)
+        if (name_of[number] >= 0 && model->examples < options->fewest_examples && rank_is_first())
             fprintf(stderr, "hmm-train: warning: '%s' has only %ld examples, so it is left alone\n",
                     corpus->names.words[name_of[number]].text, model->examples);
         if (name_of[number] < 0 || model->examples < options->fewest_examples)

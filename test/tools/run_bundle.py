@@ -28,7 +28,7 @@ SANITIZER_TOOLS = ("memcheck", "racecheck", "synccheck")
 CLEAN_SUMMARY = re.compile(r"ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards")
 ON_DEVICE = {"GPUCC_DEVICE": "gpu"}
 FAILURE_LINES = 8
-TIMERS = ("samples", "pytorch", "opencv", "gigabyte")
+TIMERS = ("samples", "pytorch", "opencv", "gigabyte", "hierarchy")
 
 # Runs a job's program, which is in the folder given, under a wrapping command.
 Run = Callable[[Path, Command], None]
