@@ -8,8 +8,6 @@ static bool is_same_in_all_trips(const Term *term, const Loop *loop)
 // `steps` remembers which subscripts have another value in each trip.
 static bool tells_apart(const Term *a, const Term *b, const Loop *loop, Map *steps)
 {
-    if (!a || !b)
-        return false;
     if (a != b)
         return is_same_in_all_trips(a, loop) && is_constant(subtract(a, b));
     if (!map_get(steps, a)) {
@@ -21,61 +19,132 @@ static bool tells_apart(const Term *a, const Term *b, const Loop *loop, Map *ste
     return map_get(steps, a) == truth(true);
 }
 
-static bool are_apart(const Subscript *a, const Subscript *b, const Loop *loop, Map *steps)
-{
-    bool are = false;
-    if (a->start != b->start || !is_same_in_all_trips(a->start, loop))
-        return false;
-    for (; a && b && a->stride && a->stride == b->stride && a->length == b->length; a = a->outer, b = b->outer)
-        are = are || tells_apart(a->index, b->index, loop, steps);
-    return are && !a && !b;
-}
+// ---- The dimensions that all the accesses have, from the last to the first ----
 
 typedef struct {
-    const Term *least, *most;
-    long long length;
+    const Term *length; // NULL for the first
+    Terms indices;      // one for each access
 } Dimension;
 
 typedef LIST(Dimension) Dimensions;
 
-// False if some subscript has no bounds.
-static bool widen_dimensions(Dimensions *dimensions, const Access *access)
+static bool have_one_shape(const Subscript *a, const Subscript *b)
 {
-    const Facts *facts = facts_on(access->path);
-    size_t at = 0;
-    for (const Subscript *subscript = access->subscript; subscript->outer; subscript = subscript->outer, at++) {
-        Dimension own = {lower_bound(subscript->index, facts), upper_bound(subscript->index, facts), subscript->length};
-        if (!own.least || !own.most || !own.length)
+    if (!a || !b || a->start != b->start)
+        return false;
+    while (a && b && a->stride && a->stride == b->stride && a->length == b->length && (a->length || !a->outer))
+        a = a->outer, b = b->outer;
+    return !a && !b;
+}
+
+static const Term *multiples_of(const Term *term, const Atom *factor)
+{
+    const Term *part = constant(0);
+    for (size_t i = 0; i < term->count; i++)
+        if (depends_on(term_of_monomial(term->monomials[i]), factor))
+            part = add(part, term_of_monomial(term->monomials[i]));
+    return part;
+}
+
+// The length of the last dimension of a variable-length array is a factor in the most places. NULL if there is none.
+static const Atom *last_extent(Terms indices)
+{
+    Map seen = {0};
+    const Atom *last = NULL;
+    size_t most = 0;
+    EACH (index, indices)
+        for (size_t i = 0; i < index->count; i++)
+            for (size_t k = 0; k < MAX_DEGREE && index->monomials[i].atoms[k]; k++) {
+                const Atom *atom = index->monomials[i].atoms[k];
+                if (atom->kind != ATOM_VARIABLE || atom->spelling->kind != EXPR_VARIABLE ||
+                    !atom->spelling->variable->is_extent || map_get(&seen, atom))
+                    continue;
+                map_put(&seen, atom, atom);
+                size_t uses = 0;
+                EACH (other, indices)
+                    uses += multiples_of(other, atom)->count;
+                last = uses > most ? atom : last;
+                most = uses > most ? uses : most;
+            }
+    return last;
+}
+
+// Takes `a[i * columns + j]`, which stands for a variable-length array's `a[i][j]`, apart again.
+static bool split_first_dimension(Dimensions *dimensions)
+{
+    const Terms indices = dimensions->items[dimensions->count - 1].indices;
+    const Atom *extent = last_extent(indices);
+    if (!extent)
+        return false;
+    Dimension rows = {0}, columns = {.length = term_of(extent)};
+    EACH (index, indices) {
+        const Term *multiples = multiples_of(index, extent), *row = exact_quotient(multiples, columns.length);
+        if (!row)
             return false;
-        if (at == dimensions->count)
-            PUSH(*dimensions, own);
-        Dimension *all = &dimensions->items[at];
-        if (all->length != own.length)
-            return false;
-        all->least = extreme(ATOM_MIN, all->least, own.least, NULL);
-        all->most = extreme(ATOM_MAX, all->most, own.most, NULL);
+        PUSH(rows.indices, row);
+        PUSH(columns.indices, subtract(index, multiples));
     }
+    dimensions->items[dimensions->count - 1] = columns;
+    PUSH(*dimensions, rows);
     return true;
+}
+
+// None if the accesses do not subscript one array alike.
+static Dimensions dimensions_of(Accesses accesses, const Loop *loop)
+{
+    Dimensions dimensions = {0};
+    EACH (access, accesses) {
+        if (!have_one_shape(access->subscript, accesses.items[0]->subscript) || access->place->kind == PLACE_LINKED ||
+            !access->is_definite || !is_same_in_all_trips(access->subscript->start, loop))
+            return (Dimensions){0};
+        size_t at = 0;
+        for (const Subscript *subscript = access->subscript; subscript; subscript = subscript->outer, at++) {
+            if (!subscript->index)
+                return (Dimensions){0};
+            if (at == dimensions.count)
+                PUSH(dimensions, (Dimension){.length = subscript->outer ? constant(subscript->length) : NULL});
+            PUSH(dimensions.items[at].indices, subscript->index);
+        }
+    }
+    while (dimensions.count && split_first_dimension(&dimensions))
+        continue;
+    return dimensions;
+}
+
+// ---- The test ----
+
+static const Condition *stays_within(Dimension dimension, Accesses accesses)
+{
+    const Term *least = NULL, *most = NULL;
+    EACH (index, dimension.indices) {
+        const Facts *facts = facts_on(accesses.items[index_at]->path);
+        const Term *low = lower_bound(index, facts), *high = upper_bound(index, facts);
+        if (!low || !high)
+            return truth(false);
+        least = least ? extreme(ATOM_MIN, least, low, NULL) : low;
+        most = most ? extreme(ATOM_MAX, most, high, NULL) : high;
+    }
+    return both(nonnegative(least), nonnegative(plus(subtract(dimension.length, most), -1)));
 }
 
 const Condition *separation_by_subscripts(Accesses accesses, const Loop *loop)
 {
-    Dimensions dimensions = {0};
+    Dimensions dimensions = dimensions_of(accesses, loop);
     Map steps = {0};
-    EACH (access, accesses)
-        if (!access->subscript || !access->subscript->outer || access->place->kind == PLACE_LINKED ||
-            !access->is_definite)
-            return truth(false);
+    if (dimensions.count < 2)
+        return truth(false);
     EACH (write, accesses)
-        EACH (other, accesses)
-            if (write->writes && !are_apart(write->subscript, other->subscript, loop, &steps))
+        for (size_t other = 0; write->writes && other < accesses.count; other++) {
+            bool are_apart = false;
+            EACH (dimension, dimensions)
+                are_apart = are_apart ||
+                            tells_apart(dimension.indices.items[write_at], dimension.indices.items[other], loop, &steps);
+            if (!are_apart)
                 return truth(false);
-    EACH (access, accesses)
-        if (!widen_dimensions(&dimensions, access))
-            return truth(false);
+        }
     const Condition *within = truth(true);
     EACH (dimension, dimensions)
-        within = both(within, both(nonnegative(dimension.least),
-                                   nonnegative(plus(times(dimension.most, -1), dimension.length - 1))));
+        if (dimension.length)
+            within = both(within, stays_within(dimension, accesses));
     return within;
 }

@@ -61,6 +61,7 @@ static Var *declare_extent(TypeReader *state, Expr *length, const Type *element,
     Var *extent = new_local(format("%s_%s", state->owner, source ? source->name : "length"),
                             with_const(common_type(length->type, length->type), true));
     extent->where = length->where;
+    extent->is_extent = true;
     extent->host_spelling = has_fixed_size(element)
                                 ? format("(sizeof %s / sizeof %s[0])", object, object)
                                 : format("(sizeof %s[0] ? sizeof %s / sizeof %s[0] : 0)", object, object, object);

@@ -35,6 +35,7 @@ struct Var {
     bool is_external;           // Other files may name it.
     bool is_address_taken;      // anywhere, by `&` or by an array's decay other than to be subscripted
     bool is_register, is_restrict, is_shared;
+    bool is_extent;            // the length of a dimension of a variable-length array
     bool is_on_host;           // of a constant: only host functions use it
     const char *host_spelling; // for the extent of a variable-length array: host C for its value
     Function *address_of;      // for a global of our own: it holds the host address of this function

@@ -1,3 +1,4 @@
+// kernels: 2
 // Each iteration keeps to its own column of several planes, which is no dependence however the rows are shifted.
 #include "../parts/support.h"
 
@@ -16,12 +17,27 @@ static void eliminate(int depth, int rows, int columns)
             }
 }
 
+// The same holds if the lengths vary, though the subscripts are then merged into one.
+static void mix(int depth, int rows, int columns, double fields[3][depth][rows][columns])
+{
+// PLAIN-NOT: atomic
+#pragma gpu parallel
+    for (int d = 0; d < depth; d++)
+        for (int r = 1; r < rows; r++)
+            for (int c = 0; c < columns; c++) {
+                fields[0][d][r][c] += fields[1][d][r - 1][c] * fields[2][d][r][c];
+                fields[1][d][r][c] -= fields[0][d][r - 1][c];
+                fields[2][d][r - 1][c] += fields[1][d][r][c];
+            }
+}
+
 int main(void)
 {
     for (int d = 0; d < DEPTH; d++)
         for (int r = 0; r < ROWS; r++)
             fill_doubles(planes[d][r], COLUMNS);
     eliminate(DEPTH, ROWS, COLUMNS);
+    mix(DEPTH / 3, ROWS, COLUMNS, (double(*)[DEPTH / 3][ROWS][COLUMNS])planes);
     for (int d = 0; d < DEPTH; d++)
         print_doubles("last row", planes[d][ROWS - 1], COLUMNS);
     return 0;
