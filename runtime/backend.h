@@ -78,6 +78,22 @@ struct gpucc_backend {
     int (*count)(void);
     /* Of an emulated device only. */
     bool (*is_device_memory)(const void *address);
+
+    /* Optional, all three or none: several devices. One can join if it runs the same code as the one that was probed.
+     * All other calls go to the one that was last selected. A copy between two follows the work of both. */
+    bool (*can_join)(int ordinal);
+    int (*select)(int ordinal);
+    int (*copy_between)(void *to, int to_ordinal, const void *from, int from_ordinal, size_t size);
+
+    /* Optional, both or none: host memory that kernels and copies take for device memory. */
+    int (*allocate_mapped)(void **memory, size_t size);
+    int (*release_mapped)(void *memory);
+
+    /* Optional, all three or none: copies that run beside the kernels, in any order. A batch may follow the work that
+     * was issued before it was opened. finish_batch waits for that work and the copies, and frees the batch. */
+    int (*open_batch)(void **batch, bool follows_work);
+    int (*add_copy)(void *batch, void *to, const void *from, size_t size, bool goes_in);
+    int (*finish_batch)(void *batch);
 };
 
 #ifdef __cplusplus

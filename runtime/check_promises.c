@@ -54,8 +54,8 @@ static void add_outdated(struct ranges *outdated, struct ranges *among)
     struct table *table = &gpucc_state->table;
     struct ranges held = {0}, known = {0};
     gpucc_ranges_add_inside(&held, among, &table->sections);
-    gpucc_ranges_add_inside(&known, &held, &table->shadowed);
-    gpucc_ranges_subtract(&known, &table->patches);
+    gpucc_ranges_add_inside(&known, &held, &gpucc_state->bank->shadowed);
+    gpucc_ranges_subtract(&known, &gpucc_state->bank->patches);
     gpucc_ranges_subtract(&known, &gpucc_state->mpi_buffers);
     for (struct range piece = {0}; gpucc_ranges_each(&known, &piece);) {
         const struct mirror *mirror = gpucc_mirror_at(piece.start);
@@ -131,7 +131,7 @@ static void record_hosts_bytes(struct ranges *set)
             mirror->shadow = gpucc_allocate(mirror->end - mirror->start);
         gpucc_read_foreign(mirror->shadow + (piece.start - mirror->start), piece.start, piece.end - piece.start);
     }
-    gpucc_ranges_add_all(&gpucc_state->table.shadowed, set);
+    gpucc_ranges_add_all(&gpucc_state->bank->shadowed, set);
 }
 
 void gpucc_note_kernel_writes(struct rehearsal *rehearsal)
@@ -149,9 +149,10 @@ void gpucc_note_kernel_writes(struct rehearsal *rehearsal)
     gpucc_ranges_erase_all(&gpucc_state->table.lost, &written);
 
     gpucc_ranges_add_inside(&resident, &rehearsal->region->used, &gpucc_state->table.resident);
-    gpucc_ranges_add_outside(&unrecorded, &resident, &gpucc_state->table.shadowed);
+    gpucc_ranges_add_outside(&unrecorded, &resident, &gpucc_state->bank->shadowed);
     gpucc_ranges_add_inside(&unrecorded, &written, &rehearsal->outdated);
-    record_hosts_bytes(&unrecorded);
+    if (!rehearsal->region->split) /* A shadow belongs to one bank. */
+        record_hosts_bytes(&unrecorded);
     gpucc_ranges_clear(&written);
     gpucc_ranges_clear(&resident);
     gpucc_ranges_clear(&unrecorded);
@@ -197,7 +198,8 @@ static void sections_ended(struct ranges *ended, struct ranges *returning, bool 
     gpucc_ranges_add_outside(&wrong, &stale, returning);
     gpucc_ranges_subtract(&wrong, &checker->blank);
     gpucc_ranges_add_inside(&wrong, &back, &checker->blank);
-    gpucc_ranges_subtract(&wrong, &table->patches);
+    EACH_BANK (bank)
+        gpucc_ranges_subtract(&wrong, &bank->patches);
     for (struct range piece = {0}; host_announces && gpucc_ranges_each(&wrong, &piece);) {
         unsigned char *devices = gpucc_peek(piece.start, piece.end);
         add_differences(&gpucc_state->table.lost, piece, devices);

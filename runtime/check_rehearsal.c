@@ -8,16 +8,38 @@
 
 #include <malloc.h>
 
+/* Takes out of `wanted` what it reads into `bytes`, which start at this address. */
+static void peek_into(struct bank *bank, struct ranges *among, struct ranges *wanted, uintptr_t start,
+                      unsigned char *bytes)
+{
+    struct bank *selected = gpucc_select(bank);
+    struct ranges there = {0};
+    gpucc_ranges_add_inside(&there, wanted, among);
+    for (struct range run = {0}; gpucc_ranges_each(&there, &run);)
+        for (struct range piece = {.end = run.start}; gpucc_ranges_next(&bank->mirrors, &piece, run.end);) {
+            const struct mirror *mirror = gpucc_pointer(piece.value);
+            gpucc_check(gpucc_state->backend->copy_to_host(bytes + (piece.start - start),
+                                                           gpucc_pointer(piece.start + mirror->shift),
+                                                           piece.end - piece.start),
+                        "read the device's memory for --check");
+            gpucc_ranges_erase(wanted, piece.start, piece.end);
+        }
+    gpucc_ranges_clear(&there);
+    gpucc_select(selected);
+}
+
+/* What a loop has done in pieces may be on any device, or back on the host. */
 unsigned char *gpucc_peek(uintptr_t start, uintptr_t end)
 {
     unsigned char *bytes = gpucc_allocate(end - start);
-    for (struct range piece = {.end = start}; gpucc_ranges_next(&gpucc_state->table.mirrors, &piece, end);) {
-        const struct mirror *mirror = gpucc_pointer(piece.value);
-        gpucc_check(gpucc_state->backend->copy_to_host(bytes + (piece.start - start),
-                                                       gpucc_pointer(piece.start + mirror->shift),
-                                                       piece.end - piece.start),
-                    "read the device's memory for --check");
-    }
+    struct ranges wanted = {0};
+    gpucc_ranges_add(&wanted, start, end);
+    EACH_BANK (bank)
+        peek_into(bank, &bank->held, &wanted, start, bytes);
+    peek_into(gpucc_state->bank, &gpucc_state->checker->blank, &wanted, start, bytes);
+    for (struct range piece = {0}; gpucc_ranges_each(&wanted, &piece);)
+        gpucc_read_foreign(bytes + (piece.start - start), piece.start, piece.end - piece.start);
+    gpucc_ranges_clear(&wanted);
     return bytes;
 }
 
@@ -43,8 +65,9 @@ void gpucc_plan_rehearsal(gpucc_region *region, gpucc_probe *probes, size_t coun
 static unsigned char *devices_version(struct range piece, const unsigned char *hosts)
 {
     unsigned char *devices = gpucc_peek(piece.start, piece.end);
-    for (struct range slot = {.end = piece.start}; gpucc_ranges_next(&gpucc_state->table.patches, &slot, piece.end);)
-        memcpy(devices + (slot.start - piece.start), hosts + (slot.start - piece.start), slot.end - slot.start);
+    EACH_BANK (bank)
+        for (struct range slot = {.end = piece.start}; gpucc_ranges_next(&bank->patches, &slot, piece.end);)
+            memcpy(devices + (slot.start - piece.start), hosts + (slot.start - piece.start), slot.end - slot.start);
     return devices;
 }
 
@@ -68,11 +91,13 @@ void *gpucc_copy_variable(gpucc_probe *probe, const volatile void *variable)
 }
 
 /* Other threads may be using the bytes that no kernel has changed. */
-static void leave_unchanged_alone(const struct swap *swap)
+static void leave_unchanged_alone(struct bank *bank, const struct swap *swap)
 {
     for (struct range part = {.end = swap->start};
-         gpucc_ranges_next(&gpucc_state->table.shadowed, &part, swap->start + swap->size);) {
-        const struct mirror *mirror = gpucc_mirror_at(part.start);
+         gpucc_ranges_next(&bank->shadowed, &part, swap->start + swap->size);) {
+        struct range entry;
+        gpucc_ranges_find(&bank->mirrors, part.start, &entry);
+        const struct mirror *mirror = gpucc_pointer(entry.value);
         part.end = gpucc_min(part.end, mirror->end);
         const unsigned char *shadow = mirror->shadow + (part.start - mirror->start);
         for (size_t i = 0, at = part.start - swap->start; i < part.end - part.start; i++, at++)
@@ -96,7 +121,8 @@ static void swap_in(struct rehearsal *rehearsal)
             continue;
         }
         unsigned char *before = memcpy(gpucc_allocate(swap.size), swap.hosts, swap.size);
-        leave_unchanged_alone(&swap);
+        EACH_BANK (bank)
+            leave_unchanged_alone(bank, &swap);
         gpucc_write_changes(swap.start, swap.devices, before, swap.size);
         free(before);
     }

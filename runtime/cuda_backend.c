@@ -1,4 +1,4 @@
-/* The back end for NVIDIA GPUs. All work goes to the default stream. */
+/* The back end for NVIDIA GPUs. Kernels go to the default stream. */
 #include "state.h"
 
 #include "cublas.h"
@@ -130,21 +130,63 @@ static int allocate_pinned(void **host, size_t size)
     return (int)error;
 }
 
+/* With unified addressing, which every 64-bit CUDA has, kernels reach pinned memory at its own address. */
+static int allocate_mapped(void **memory, size_t size)
+{
+    return (int)cudaMallocHost(memory, size);
+}
+
+static int release_mapped(void *memory)
+{
+    const unsigned error = cudaDeviceSynchronize();
+    return (int)(error ? error : cudaFreeHost(memory));
+}
+
 static int copy_to_device(void *device, const void *host, size_t size)
 {
-    return (int)(host == gpu.pinned ? cudaMemcpy(device, host, size, CUDART_HOST_TO_DEVICE)
-                                    : gpucc_cuda_copy(gpu.ordinal, device, host, size, CUDART_HOST_TO_DEVICE));
+    return host == gpu.pinned ? (int)cudaMemcpy(device, host, size, CUDART_BY_ADDRESS)
+                              : gpucc_cuda_copy(device, host, size, true);
 }
 
 static int copy_to_host(void *host, const void *device, size_t size)
 {
-    return (int)(host == gpu.pinned ? cudaMemcpy(host, device, size, CUDART_DEVICE_TO_HOST)
-                                    : gpucc_cuda_copy(gpu.ordinal, host, device, size, CUDART_DEVICE_TO_HOST));
+    return host == gpu.pinned ? (int)cudaMemcpy(host, device, size, CUDART_BY_ADDRESS)
+                              : gpucc_cuda_copy(host, device, size, false);
 }
 
 static int copy_on_device(void *to, const void *from, size_t size)
 {
-    return (int)cudaMemcpy(to, from, size, CUDART_DEVICE_TO_DEVICE);
+    return (int)cudaMemcpy(to, from, size, CUDART_BY_ADDRESS);
+}
+
+static bool can_join(int ordinal)
+{
+    int count = 0, major = 0, minor = 0;
+    return !cudaGetDeviceCount(&count) && ordinal < count &&
+           !cudaDeviceGetAttribute(&major, CUDART_CAPABILITY_MAJOR, ordinal) &&
+           !cudaDeviceGetAttribute(&minor, CUDART_CAPABILITY_MINOR, ordinal) &&
+           major == attribute(CUDART_CAPABILITY_MAJOR) && minor == attribute(CUDART_CAPABILITY_MINOR);
+}
+
+static int select_device(int ordinal)
+{
+    return (int)cudaSetDevice(ordinal);
+}
+
+/* `to_ordinal` is selected. Without access to its peer, the driver copies by way of the host. */
+static int copy_between(void *to, int to_ordinal, const void *from, int from_ordinal, size_t size)
+{
+    static bool is_tried[MAX_DEVICES][MAX_DEVICES];
+    int can = 0;
+    if (to_ordinal == from_ordinal)
+        return copy_on_device(to, from, size);
+    if (to_ordinal < MAX_DEVICES && from_ordinal < MAX_DEVICES && !is_tried[to_ordinal][from_ordinal]) {
+        is_tried[to_ordinal][from_ordinal] = true;
+        if (cudaDeviceCanAccessPeer(&can, to_ordinal, from_ordinal) ||
+            (can && cudaDeviceEnablePeerAccess(from_ordinal, 0)))
+            cudaGetLastError(); /* or the next launch would get the blame */
+    }
+    return (int)cudaMemcpyPeer(to, to_ordinal, from, from_ordinal, size);
 }
 
 static int fill(void *device, int byte, size_t size)
@@ -215,4 +257,12 @@ const gpucc_backend gpucc_cuda_backend = {
     .shared_limit = shared_limit,
     .multiply = gpucc_cublas_multiply,
     .peak_rates = peak_rates,
+    .can_join = can_join,
+    .select = select_device,
+    .copy_between = copy_between,
+    .allocate_mapped = allocate_mapped,
+    .release_mapped = release_mapped,
+    .open_batch = gpucc_cuda_open_batch,
+    .add_copy = gpucc_cuda_add_copy,
+    .finish_batch = gpucc_cuda_finish_batch,
 };

@@ -1,8 +1,9 @@
 /* Copies between the host and an NVIDIA GPU.
  *
- * Pageable memory copies at a fraction of the bus's speed, so a large copy goes through pinned buffers. A lane has two:
- * a thread fills or empties one while the other crosses the bus. One core cannot keep the bus busy, so a very large
- * copy takes several lanes. The program's own memory is never pinned, as it may be freed or remapped out of sight. */
+ * Pageable memory copies at a fraction of the bus's speed, so a large copy goes through pinned buffers, a chunk at a
+ * time. One core cannot keep the bus busy, so several threads share the chunks. Each has a stream of its own, and two
+ * buffers: it fills or empties one while the other crosses the bus. The program's own memory is never pinned, as it may
+ * be freed or remapped out of sight. */
 #include "cuda_copies.h"
 
 #include "cudart.h"
@@ -10,126 +11,233 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
-enum { CHUNK_BYTES = 1 << 20, LEAST_BYTES_A_LANE = 4 * CHUNK_BYTES, MOST_LANES = 12 };
+enum { CHUNK_BYTES = 1 << 20, LEAST_BYTES_A_WORKER = 4 << 20, MOST_WORKERS = 12 };
 
-static struct lane {
-    struct {
-        void *bytes;
-        struct CUevent_st *crossed;
-    } chunks[2];
+struct batch {
+    int ordinal;
+    struct CUevent_st *after; /* NULL if it follows nothing */
+    size_t bytes_left;
+    unsigned error;
+};
+
+struct copy {
+    struct batch *batch;
     char *to;
     const char *from;
     size_t size;
-    unsigned direction, error;
+    bool goes_in;
+    struct copy *next;
+};
+
+/* What a worker has on one device. */
+struct channel {
+    struct CUstream_st *stream;
+    struct CUevent_st *crossed[2];
+};
+
+struct worker {
+    bool prefers_in; /* so that both directions of the bus are at work */
     int ordinal;
-    pthread_t thread;
-    bool has_thread;
-} lanes[MOST_LANES];
+    void *buffers;
+    struct channel channels[MAX_DEVICES];
+};
 
-static unsigned prepare_chunks(struct lane *lane)
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_work, has_news;
+    struct copy *queues[2]; /* by `goes_in` */
+    size_t bytes_queued, started, running;
+    struct worker workers[MOST_WORKERS];
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER, .has_news = PTHREAD_COND_INITIALIZER};
+
+/* ---- A worker ---- */
+
+static unsigned prepare(struct worker *worker, int ordinal)
 {
-    unsigned error = lane->chunks[0].bytes ? 0 : cudaMallocHost(&lane->chunks[0].bytes, (size_t)2 * CHUNK_BYTES);
-    for (size_t i = 0; i < 2 && !error; i++) {
-        lane->chunks[i].bytes = (char *)lane->chunks[0].bytes + i * CHUNK_BYTES;
-        if (!lane->chunks[i].crossed)
-            error = cudaEventCreateWithFlags(&lane->chunks[i].crossed, CUDART_EVENT_DISABLE_TIMING);
-    }
+    struct channel *channel = &worker->channels[ordinal];
+    unsigned error = worker->ordinal == ordinal ? 0 : cudaSetDevice(ordinal);
+    worker->ordinal = ordinal;
+    if (!error && !worker->buffers)
+        error = cudaMallocHost(&worker->buffers, (size_t)2 * CHUNK_BYTES);
+    if (!error && !channel->stream)
+        error = cudaStreamCreateWithFlags(&channel->stream, CUDART_STREAM_NON_BLOCKING);
+    for (size_t i = 0; i < 2; i++)
+        if (!error && !channel->crossed[i])
+            error = cudaEventCreateWithFlags(&channel->crossed[i], CUDART_EVENT_DISABLE_TIMING);
     return error;
 }
 
-static size_t chunk_size(const struct lane *lane, size_t at)
+static unsigned start_crossing(struct worker *worker, const struct copy *chunk, size_t side)
 {
-    return gpucc_min(CHUNK_BYTES, lane->size - at);
+    const struct batch *batch = chunk->batch;
+    const struct channel *channel = &worker->channels[batch->ordinal];
+    unsigned error = prepare(worker, batch->ordinal);
+    if (error)
+        return error;
+    char *pinned = (char *)worker->buffers + side * CHUNK_BYTES;
+    if (chunk->goes_in)
+        memcpy(pinned, chunk->from, chunk->size);
+    if (batch->after)
+        error = cudaStreamWaitEvent(channel->stream, batch->after, 0);
+    if (!error)
+        error = cudaMemcpyAsync(chunk->goes_in ? chunk->to : pinned, chunk->goes_in ? pinned : chunk->from, chunk->size,
+                                CUDART_BY_ADDRESS, channel->stream);
+    return error ? error : cudaEventRecord(channel->crossed[side], channel->stream);
 }
 
-static unsigned start_crossing(struct lane *lane, size_t chunk, size_t at)
+static unsigned finish_crossing(struct worker *worker, const struct copy *chunk, size_t side)
 {
-    void *pinned = lane->chunks[chunk].bytes;
-    const bool goes_in = lane->direction == CUDART_HOST_TO_DEVICE;
-    const unsigned error = cudaMemcpyAsync(goes_in ? lane->to + at : pinned, goes_in ? pinned : lane->from + at,
-                                           chunk_size(lane, at), lane->direction, NULL);
-    return error ? error : cudaEventRecord(lane->chunks[chunk].crossed, NULL);
-}
-
-static unsigned send_chunks(struct lane *lane)
-{
-    unsigned error = 0;
-    for (size_t at = 0, chunk = 0; at < lane->size && !error; at += CHUNK_BYTES, chunk ^= 1) {
-        error = cudaEventSynchronize(lane->chunks[chunk].crossed);
-        if (!error) {
-            memcpy(lane->chunks[chunk].bytes, lane->from + at, chunk_size(lane, at));
-            error = start_crossing(lane, chunk, at);
-        }
-    }
+    const unsigned error = cudaEventSynchronize(worker->channels[chunk->batch->ordinal].crossed[side]);
+    if (!error && !chunk->goes_in)
+        memcpy(chunk->to, (char *)worker->buffers + side * CHUNK_BYTES, chunk->size);
     return error;
 }
 
-static unsigned fetch_chunks(struct lane *lane)
+/* One of no size if there is none. These two need the pool's lock. */
+static struct copy take_chunk(const struct worker *worker)
 {
-    unsigned error = start_crossing(lane, 0, 0);
-    for (size_t at = 0, chunk = 0; at < lane->size && !error; at += CHUNK_BYTES, chunk ^= 1) {
-        if (at + CHUNK_BYTES < lane->size)
-            error = start_crossing(lane, chunk ^ 1, at + CHUNK_BYTES);
-        if (!error)
-            error = cudaEventSynchronize(lane->chunks[chunk].crossed);
-        if (!error)
-            memcpy(lane->to + at, lane->chunks[chunk].bytes, chunk_size(lane, at));
+    struct copy **queue = &pool.queues[pool.queues[worker->prefers_in] ? worker->prefers_in : !worker->prefers_in];
+    struct copy *copy = *queue;
+    if (!copy)
+        return (struct copy){0};
+    struct copy chunk = *copy;
+    chunk.size = gpucc_min(chunk.size, CHUNK_BYTES);
+    copy->to += chunk.size;
+    copy->from += chunk.size;
+    copy->size -= chunk.size;
+    pool.bytes_queued -= chunk.size;
+    if (copy->size == 0) {
+        *queue = copy->next;
+        free(copy);
     }
-    return error;
+    return chunk;
 }
 
-static void *run_lane(void *argument)
+static void report(const struct copy *chunk, unsigned error)
 {
-    struct lane *lane = argument;
-    lane->error = cudaSetDevice(lane->ordinal);
-    if (!lane->error)
-        lane->error = prepare_chunks(lane);
-    if (!lane->error)
-        lane->error = lane->direction == CUDART_HOST_TO_DEVICE ? send_chunks(lane) : fetch_chunks(lane);
+    struct batch *batch = chunk->batch;
+    batch->error = batch->error ? batch->error : error;
+    batch->bytes_left -= chunk->size;
+    if (batch->bytes_left == 0)
+        pthread_cond_broadcast(&pool.has_news);
+}
+
+/* The name tells threads.c that it is not one of the program's. */
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    struct copy crossing = {0};
+    unsigned crossing_error = 0;
+    prctl(PR_SET_NAME, "cuda-copies");
+    pthread_mutex_lock(&pool.lock);
+    pool.running++;
+    pthread_cond_broadcast(&pool.has_news);
+    for (size_t side = 0;; side ^= 1) {
+        while (!crossing.size && !pool.bytes_queued)
+            pthread_cond_wait(&pool.has_work, &pool.lock);
+        const struct copy next = take_chunk(worker);
+        pthread_mutex_unlock(&pool.lock);
+        const unsigned next_error = next.size ? start_crossing(worker, &next, side) : 0;
+        if (crossing.size && !crossing_error)
+            crossing_error = finish_crossing(worker, &crossing, side ^ 1);
+        pthread_mutex_lock(&pool.lock);
+        if (crossing.size)
+            report(&crossing, crossing_error);
+        crossing = next;
+        crossing_error = next_error;
+    }
     return NULL;
 }
 
-static size_t lanes_for(size_t size)
+/* ---- Batches ---- */
+
+static size_t most_workers(void)
 {
     cpu_set_t allowed;
-    const size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-    return gpucc_min(gpucc_min(cores, MOST_LANES), size / LEAST_BYTES_A_LANE);
+    return gpucc_min(sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1,
+                     MOST_WORKERS);
 }
 
-/* The program's signals are not for these threads. */
-static void start_threads(size_t count)
+/* They last as long as the process. The program's signals are not for them. */
+static void start_workers(size_t count)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (size_t i = 0; i < count; i++)
-        lanes[i].has_thread = i > 0 && pthread_create(&lanes[i].thread, NULL, run_lane, &lanes[i]) == 0;
+    for (pthread_t thread; pool.started < count; pool.started++) {
+        struct worker *worker = &pool.workers[pool.started];
+        worker->prefers_in = pool.started % 2;
+        worker->ordinal = -1;
+        if (pthread_create(&thread, NULL, work, worker) != 0)
+            break;
+        pthread_detach(thread);
+    }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    while (pool.running < pool.started)
+        pthread_cond_wait(&pool.has_news, &pool.lock);
 }
 
-unsigned gpucc_cuda_copy(int ordinal, void *to, const void *from, size_t size, unsigned direction)
+int gpucc_cuda_open_batch(void **batch, bool follows_work)
 {
-    if (size < LEAST_BYTES_A_LANE)
-        return cudaMemcpy(to, from, size, direction);
-    const size_t count = lanes_for(size), share = size / count / CHUNK_BYTES * CHUNK_BYTES;
-    for (size_t i = 0; i < count; i++) {
-        struct lane *lane = &lanes[i];
-        lane->to = (char *)to + i * share;
-        lane->from = (const char *)from + i * share;
-        lane->size = i + 1 < count ? share : size - i * share;
-        lane->direction = direction;
-        lane->ordinal = ordinal;
+    struct batch *opened = *batch = gpucc_allocate(sizeof *opened);
+    unsigned error = cudaGetDevice(&opened->ordinal);
+    if (!error && follows_work)
+        error = cudaEventCreateWithFlags(&opened->after, CUDART_EVENT_DISABLE_TIMING);
+    return (int)(error || !follows_work ? error : cudaEventRecord(opened->after, NULL));
+}
+
+int gpucc_cuda_add_copy(void *batch, void *to, const void *from, size_t size, bool goes_in)
+{
+    static size_t most;
+    most = most ? most : most_workers();
+    pthread_mutex_lock(&pool.lock);
+    const size_t wanted = gpucc_min((pool.bytes_queued + size - 1) / LEAST_BYTES_A_WORKER + 1, most);
+    if (pool.started < wanted)
+        start_workers(wanted);
+    if (pool.started == 0 || ((struct batch *)batch)->ordinal >= MAX_DEVICES) {
+        pthread_mutex_unlock(&pool.lock);
+        return (int)cudaMemcpy(to, from, size, CUDART_BY_ADDRESS);
     }
-    start_threads(count);
-    unsigned error = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (lanes[i].has_thread)
-            pthread_join(lanes[i].thread, NULL);
-        else
-            run_lane(&lanes[i]);
-        error = error ? error : lanes[i].error;
-    }
-    return error;
+    struct copy **last = &pool.queues[goes_in];
+    while (*last)
+        last = &(*last)->next;
+    *last = gpucc_allocate(sizeof **last);
+    **last = (struct copy){batch, to, from, size, goes_in, NULL};
+    (*last)->batch->bytes_left += size;
+    pool.bytes_queued += size;
+    pthread_cond_broadcast(&pool.has_work);
+    pthread_mutex_unlock(&pool.lock);
+    return 0;
+}
+
+int gpucc_cuda_finish_batch(void *batch)
+{
+    struct batch *finished = batch;
+    pthread_mutex_lock(&pool.lock);
+    while (finished->bytes_left > 0)
+        pthread_cond_wait(&pool.has_news, &pool.lock);
+    pthread_mutex_unlock(&pool.lock);
+    unsigned error = finished->error;
+    if (!error && finished->after)
+        error = cudaEventSynchronize(finished->after);
+    if (!error && finished->after)
+        error = cudaEventDestroy(finished->after);
+    free(finished);
+    return (int)error;
+}
+
+int gpucc_cuda_copy(void *to, const void *from, size_t size, bool goes_in)
+{
+    void *batch;
+    if (size < LEAST_BYTES_A_WORKER)
+        return (int)cudaMemcpy(to, from, size, CUDART_BY_ADDRESS);
+    int error = gpucc_cuda_open_batch(&batch, true);
+    if (!error)
+        error = gpucc_cuda_add_copy(batch, to, from, size, goes_in);
+    const int later_error = gpucc_cuda_finish_batch(batch);
+    return error ? error : later_error;
 }

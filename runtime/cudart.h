@@ -10,9 +10,8 @@ struct CUstream_st;
 
 enum {
     CUDART_INSUFFICIENT_DRIVER = 35,
-    CUDART_HOST_TO_DEVICE = 1,
-    CUDART_DEVICE_TO_HOST = 2,
-    CUDART_DEVICE_TO_DEVICE = 3,
+    CUDART_BY_ADDRESS = 4, /* the direction of a copy, where a device address may be mapped host memory */
+    CUDART_STREAM_NON_BLOCKING = 1,
     CUDART_LIMIT_STACK_SIZE = 0,
     CUDART_CLOCK_RATE = 13,
     CUDART_MULTIPROCESSOR_COUNT = 16,
@@ -44,6 +43,12 @@ unsigned cudaMalloc(void **device, size_t size);
 unsigned cudaFree(void *device);
 unsigned cudaMemGetInfo(size_t *available, size_t *total);
 unsigned cudaMallocHost(void **host, size_t size);
+unsigned cudaFreeHost(void *host);
+unsigned cudaDeviceCanAccessPeer(int *can, int device, int peer);
+unsigned cudaDeviceEnablePeerAccess(int peer, unsigned flags);
+unsigned cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size);
+unsigned cudaStreamCreateWithFlags(struct CUstream_st **stream, unsigned flags);
+unsigned cudaStreamWaitEvent(struct CUstream_st *stream, struct CUevent_st *event, unsigned flags);
 unsigned cudaMemcpy(void *to, const void *from, size_t size, unsigned kind);
 unsigned cudaMemcpyAsync(void *to, const void *from, size_t size, unsigned kind, struct CUstream_st *stream);
 unsigned cudaMemset(void *device, int byte, size_t size);

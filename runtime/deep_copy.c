@@ -135,7 +135,7 @@ static uintptr_t follow(struct walk *walk, const gpucc_link *link, uintptr_t poi
 {
     gpucc_region *region = walk->region;
     const struct candidates found = gpucc_find_extents(pointer, link->target_size);
-    struct span span = {pointer, pointer, 0, link->name, true};
+    struct span span = {pointer, pointer, 0, link->name, true, false};
     bool any_new = false;
     /* A stack also holds return addresses, and the region itself. */
     if (pointer == (uintptr_t)region || gpucc_ranges_overlap(&gpucc_state->code, pointer, pointer + 1))
@@ -163,10 +163,10 @@ static void refresh_slot(uintptr_t address)
     struct table *table = &gpucc_state->table;
     const uintptr_t end = address + sizeof(void *);
     struct range stale = {.end = address};
-    if (gpucc_ranges_next(&table->stale, &stale, end) && !gpucc_ranges_cover(&table->patches, address, end) &&
+    if (gpucc_ranges_next(&table->stale, &stale, end) && !gpucc_ranges_cover(&gpucc_state->bank->patches, address, end) &&
         !gpucc_ranges_cover(&gpucc_state->separate.apart, address, end)) {
         const struct mirror *mirror = gpucc_mirror_at(stale.start);
-        gpucc_write_back(gpucc_min(address, mirror->start), gpucc_max(end, mirror->end));
+        gpucc_write_back(mirror ? gpucc_min(address, mirror->start) : address, mirror ? gpucc_max(end, mirror->end) : end);
     }
 }
 

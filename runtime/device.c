@@ -38,20 +38,24 @@ static size_t size_setting(const char *name, size_t otherwise)
     return (size_t)number << shift;
 }
 
-static int first_device_named(const char *text)
+static void read_devices(const char *text)
 {
-    int first = -1;
-    if (!text)
-        return gpucc_standard_ordinal();
+    struct state *state = gpucc_state;
+    if (!text) {
+        state->devices[state->device_count++].ordinal = gpucc_standard_ordinal();
+        state->takes_all_devices = true;
+        return;
+    }
     for (const char *at = text;;) {
         char *end;
         const long ordinal = strtol(at, &end, 10);
         if (!isdigit((unsigned char)*at) || ordinal > INT_MAX || (*end && *end != ','))
             gpucc_error("GPUCC_DEVICES is '%s'; expected device numbers such as 0 or 0,1", text);
-        if (first < 0)
-            first = (int)ordinal;
+        if (state->device_count == MAX_DEVICES)
+            gpucc_error("GPUCC_DEVICES names more than %d devices", MAX_DEVICES);
+        state->devices[state->device_count++].ordinal = (int)ordinal;
         if (!*end)
-            return first;
+            return;
         at = end + 1;
     }
 }
@@ -128,13 +132,13 @@ static void start(const gpucc_backend *backend)
     state->memory_limit = size_setting("GPUCC_MEMORY_LIMIT", SIZE_MAX);
     state->journal_size = size_setting("GPUCC_JOURNAL_SIZE", gpucc_min(DEFAULT_JOURNAL_SIZE, state->memory_limit / 4));
     state->object_limit = size_setting("GPUCC_OBJECT_LIMIT", DEFAULT_OBJECT_LIMIT);
-    const int ordinal = first_device_named(gpucc_devices_of_rank(setting("GPUCC_DEVICES"), host ? NULL : backend));
+    read_devices(gpucc_devices_of_rank(setting("GPUCC_DEVICES"), host ? NULL : backend));
     gpucc_profile_start(setting("GPUCC_PROFILE"));
 
     if (!host) {
         const bool was_alone = __libc_single_threaded;
         const double before = gpucc_now();
-        const char *obstacle = backend->probe(ordinal);
+        const char *obstacle = backend->probe(state->devices[0].ordinal);
         state->start_seconds += backend->emulated ? 0 : gpucc_now() - before;
         if (obstacle) {
             fall_back(obstacle);
@@ -173,7 +177,12 @@ bool gpucc_lock_device(const gpucc_site *site)
 
 void gpucc_synchronize(void)
 {
-    gpucc_check(gpucc_state->backend->synchronize(), "wait for the device");
+    struct bank *selected = gpucc_state->bank;
+    for (size_t i = 0; i < gpucc_state->device_count && gpucc_state->devices[i].bank.device; i++) {
+        gpucc_select(&gpucc_state->devices[i].bank);
+        gpucc_check(gpucc_state->backend->synchronize(), "wait for the device");
+    }
+    gpucc_select(selected);
     gpucc_state->running.site = NULL;
     if (gpucc_state->profile)
         gpucc_profile_collect();
@@ -203,9 +212,9 @@ size_t gpucc_free_memory(void)
     if (state->mode == ON_DEVICE) {
         if (state->backend->free_memory) {
             gpucc_check(state->backend->free_memory(&size), "ask for the device's free memory");
-            size += state->bytes_cached;
+            size += state->bank->device->bytes_cached;
         }
-        size = gpucc_min(size, state->memory_limit - state->bytes_in_use);
+        size = gpucc_min(size, state->memory_limit - state->bank->device->bytes_in_use);
     }
     gpucc_unlock();
     return size;

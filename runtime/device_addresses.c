@@ -17,7 +17,7 @@ static void settle_at(struct mapped *mapped, uintptr_t device)
     struct table *table = &gpucc_state->table;
     mapped->device = device;
     gpucc_mirror_at(mapped->start)->pins++;
-    gpucc_ranges_add(&table->current, mapped->start, mapped->end);
+    gpucc_set_current(mapped->start, mapped->end, true);
     gpucc_ranges_erase(&table->created, mapped->start, mapped->end);
     gpucc_ranges_erase(&table->copied_out, mapped->start, mapped->end);
     gpucc_ranges_erase(&gpucc_state->separate.saved, mapped->start, mapped->end);
@@ -61,7 +61,7 @@ static void expose(struct mapped *mapped)
     for (struct range part = {.end = mapped->start};
          gpucc_ranges_next(&gpucc_state->separate.saved, &part, mapped->end);)
         gpucc_ranges_add(&waiting, part.start, part.end);
-    gpucc_place(mapped->start, mapped->end, mapped->start / 16 * 16, "a mapped array");
+    gpucc_place(mapped->start, mapped->end, mapped->start / 16 * 16, false, "a mapped array");
     const uintptr_t device = mapped->device = mapped->start + gpucc_mirror_at(mapped->start)->shift;
     gpucc_lend_all(&waiting);
     gpucc_give_back(mapped->start, mapped->end);

@@ -5,6 +5,7 @@
 #include "device.h"
 #include "extents.h"
 #include "separate.h"
+#include "split.h"
 #include "table.h"
 
 #include <malloc.h>
@@ -152,6 +153,9 @@ static const void *current(const void *address, size_t size, bool wants_hosts_ow
     const uintptr_t start = (uintptr_t)address;
     if (start < NULL_PAGE)
         return zeros;
+    const void *carried = gpucc_carried_value(start);
+    if (carried)
+        return carried;
     if (!gpucc_holds_data())
         return address;
     gpucc_lock(NULL);

@@ -23,20 +23,27 @@ static size_t area_size(size_t size)
     return gpucc_max(size, SMALLEST_AREA) / GPUCC_JOURNAL_ALIGNMENT * GPUCC_JOURNAL_ALIGNMENT;
 }
 
+size_t gpucc_journal_bytes(void)
+{
+    return sizeof(gpucc_journal) + area_size(gpucc_state->journal_size) +
+           area_size(gpucc_state->journal_size / STOPS_SHARE);
+}
+
 gpucc_journal *gpucc_open_journal(gpucc_region *region, void (*replay)(int call, const gpucc_argument *arguments))
 {
     struct state *state = gpucc_state;
+    struct device *device = state->bank->device;
     const size_t calls = area_size(state->journal_size), stops = area_size(state->journal_size / STOPS_SHARE);
-    if (!state->journal.address)
-        state->journal = gpucc_block_for("the buffer for printf", sizeof(gpucc_journal) + calls + stops);
-    if (!state->journal_is_blank) {
-        unsigned char *bytes = (unsigned char *)state->journal.address + sizeof(gpucc_journal);
+    if (!device->journal.address)
+        device->journal = gpucc_block_for("the buffer for printf", gpucc_journal_bytes());
+    if (!device->journal_is_blank) {
+        unsigned char *bytes = (unsigned char *)device->journal.address + sizeof(gpucc_journal);
         const gpucc_journal blank = {{bytes, calls, 0}, {bytes + calls, stops, 0}, ULLONG_MAX, ULLONG_MAX};
-        gpucc_copy_in(state->journal.address, &blank, sizeof blank, "the buffer for printf");
-        state->journal_is_blank = true;
+        gpucc_copy_in(device->journal.address, &blank, sizeof blank, "the buffer for printf");
+        device->journal_is_blank = true;
     }
-    region->replay = replay;
-    return (gpucc_journal *)state->journal.address;
+    gpucc_running_piece(region)->replay = replay;
+    return (gpucc_journal *)device->journal.address;
 }
 
 /* Turns the record's strings and device addresses into host pointers. A wild store may have hit it. */
@@ -95,10 +102,10 @@ static int in_program_order(const void *left, const void *right)
 struct recorded_calls *gpucc_fetch_journal(gpucc_region *region)
 {
     gpucc_journal journal;
-    gpucc_copy_out(&journal, gpucc_state->journal.address, sizeof journal, "the buffer for printf");
+    gpucc_copy_out(&journal, gpucc_state->bank->device->journal.address, sizeof journal, "the buffer for printf");
     if (journal.calls.used == 0 && journal.stops.used == 0)
         return NULL;
-    gpucc_state->journal_is_blank = false;
+    gpucc_state->bank->device->journal_is_blank = false;
 
     struct recorded_calls *calls = gpucc_allocate(sizeof *calls);
     calls->site = region->site;

@@ -7,6 +7,7 @@
 #include "separate.h"
 #include "table.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { FEWEST_TICKETS = 64, MAX_BLOCKS_PER_MULTIPROCESSOR = 16 };
@@ -14,14 +15,14 @@ enum { FEWEST_TICKETS = 64, MAX_BLOCKS_PER_MULTIPROCESSOR = 16 };
 void *gpucc_scratch(gpucc_region *region, const char *name, gpucc_size size)
 {
     const struct block block = gpucc_block_for(name, size);
-    APPEND(region->blocks, block);
+    APPEND(gpucc_running_piece(region)->blocks, block);
     return block.address;
 }
 
 void *gpucc_result(gpucc_region *region, void *variable, gpucc_size size, int is_pointer)
 {
     void *device = gpucc_scratch(region, "a result", size);
-    APPEND(region->results, (struct result){variable, size, is_pointer && size == sizeof(void *), device, NULL});
+    APPEND(gpucc_running_piece(region)->results, (struct result){variable, size, is_pointer && size == sizeof(void *), device, NULL});
     return device;
 }
 
@@ -38,6 +39,7 @@ void *gpucc_zeroed_scratch(gpucc_region *region, const char *name, gpucc_size si
 
 void *gpucc_snapshot(const gpucc_array *array)
 {
+    array = array->running;
     if (array->start >= array->end)
         return gpucc_device(array);
     const size_t size = array->end - array->start, lead = array->start % 256; /* which keeps the alignment */
@@ -50,7 +52,8 @@ void *gpucc_snapshot(const gpucc_array *array)
 /* Counters end as they began, so they are cleared only when there are to be more of them. */
 unsigned *gpucc_tickets(gpucc_region *region, gpucc_size count)
 {
-    struct block *tickets = &gpucc_state->tickets;
+    struct block *tickets = &gpucc_state->bank->device->tickets;
+    region = gpucc_running_piece(region);
     const size_t needed = (region->tickets + count) * sizeof(unsigned);
     if (needed > tickets->size) {
         if (tickets->address)
@@ -73,14 +76,14 @@ void gpucc_need_stack(gpucc_region *region, gpucc_size bytes)
 {
     struct state *state = gpucc_state;
     (void)region;
-    if (bytes <= state->stack_limit)
+    if (bytes <= state->bank->device->stack_limit)
         return;
     if (state->running.site)
         gpucc_synchronize();
     const int error = state->backend->set_stack_limit(bytes);
     if (error)
         gpucc_error("cannot give each thread %zu bytes of stack: %s", bytes, state->backend->error_text(error));
-    state->stack_limit = bytes;
+    state->bank->device->stack_limit = bytes;
 }
 
 unsigned gpucc_blocks_to_fill(const gpucc_region *region, unsigned threads_per_block)
@@ -135,14 +138,12 @@ void gpucc_launched(gpucc_region *region)
         gpucc_profile_launched();
 }
 
-static void record_effects(gpucc_region *region)
+void gpucc_note_uses(gpucc_region *region)
 {
     struct table *table = &gpucc_state->table;
     struct ranges loose = {0};
     gpucc_ranges_add_all(&table->current, &region->used);
-    gpucc_ranges_add_all(&table->stale, &region->written);
-    gpucc_ranges_add_all(&table->writable, &region->overwritten);
-    gpucc_ranges_erase_all(&table->shadowed, &region->overwritten);
+    gpucc_ranges_add_all(&gpucc_state->bank->held, &region->used);
     gpucc_ranges_erase_all(&table->created, &region->used);
     gpucc_ranges_erase_all(&table->copied_out, &region->used);
     table->host_misses = 0;
@@ -154,7 +155,16 @@ static void record_effects(gpucc_region *region)
     gpucc_ranges_clear(&loose);
 }
 
-static void fetch_results(gpucc_region *region)
+void gpucc_note_writes(gpucc_region *region)
+{
+    struct table *table = &gpucc_state->table;
+    gpucc_ranges_add_all(&table->stale, &region->written);
+    gpucc_ranges_add_all(&table->writable, &region->overwritten);
+    gpucc_ranges_erase_all(&gpucc_state->bank->shadowed, &region->overwritten);
+    gpucc_outdate_others(&region->written);
+}
+
+void gpucc_fetch_results(gpucc_region *region)
 {
     for (size_t i = 0; i < region->results.count; i++) {
         struct result *result = &region->results.items[i];
@@ -165,6 +175,9 @@ static void fetch_results(gpucc_region *region)
             *pointer = gpucc_host_pointer(region, *pointer, 0);
         }
     }
+    struct recorded_calls *calls = region->replay ? gpucc_fetch_journal(region) : NULL;
+    if (calls)
+        APPEND((region->whole ? region->whole : region)->calls, calls);
 }
 
 /* Last, since a variable may lie in an array that has just come back. */
@@ -194,12 +207,14 @@ int gpucc_end(gpucc_region *region)
     gpucc_upload(region);
     if (!region->async && (!region->keep || state->waits_for_each_kernel))
         gpucc_synchronize();
-    record_effects(region);
-    gpucc_fetch_stored_pointers(region);
-    fetch_results(region);
+    if (!region->split) {
+        gpucc_note_uses(region);
+        gpucc_note_writes(region);
+        gpucc_fetch_stored_pointers(region);
+        gpucc_fetch_results(region);
+    }
     if (region->rehearsal)
         state->checker->kernel_ended(region, !is_vetoed(region));
-    struct recorded_calls *calls = region->replay ? gpucc_fetch_journal(region) : NULL;
 
     state->table.in_region = false;
     if (!region->keep)
@@ -211,11 +226,15 @@ int gpucc_end(gpucc_region *region)
     if (is_vetoed(region))
         return gpucc_decline(region, region->veto_reason);
     store_results(region);
+    struct recorded_calls **calls = region->calls.items;
+    const size_t call_count = region->calls.count;
+    region->calls.items = NULL;
     gpucc_region_free(region);
     gpucc_unlock();
 
-    if (calls)
-        gpucc_replay(calls);
+    for (size_t i = 0; i < call_count; i++)
+        gpucc_replay(calls[i]);
+    free((void *)calls);
     return 1;
 }
 

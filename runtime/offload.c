@@ -73,7 +73,7 @@ void gpucc_choose_memory(gpucc_region *region)
 {
     struct separate_memory *separate = &gpucc_state->separate;
     struct ranges apart = {0};
-    if (gpucc_ranges_empty(&separate->apart) || (gpucc_is_offloading() && !gpucc_state->checker))
+    if (gpucc_ranges_empty(&separate->apart) || (gpucc_is_offloading() && !gpucc_state->checker && !region->split))
         return;
     gpucc_ranges_add_inside(&apart, &region->used, &separate->apart);
     gpucc_lend_all(&apart);

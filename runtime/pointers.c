@@ -60,7 +60,7 @@ static bool has_patch(struct ranges *patches, struct range slot)
 
 void gpucc_patch_slots(gpucc_region *region, struct ranges *upload)
 {
-    struct ranges *patches = &gpucc_state->table.patches, wanted = {0};
+    struct ranges *patches = &gpucc_state->bank->patches, wanted = {0};
     list_patches(region, &wanted);
     for (struct range used = {0}; !gpucc_ranges_empty(patches) && gpucc_ranges_each(&region->used, &used);)
         for (struct range piece = {.end = used.start}; gpucc_ranges_next(patches, &piece, used.end);) {
@@ -84,7 +84,7 @@ static bool find_on_device(gpucc_region *region, uintptr_t device, uintptr_t *sh
 {
     struct range entry;
     if (gpucc_ranges_empty(&region->device_view))
-        for (const struct mirror *mirror = gpucc_state->table.newest; of_this_region(mirror); mirror = mirror->older)
+        for (const struct mirror *mirror = gpucc_state->bank->newest; of_this_region(mirror); mirror = mirror->older)
             gpucc_ranges_put(&region->device_view, mirror->start + mirror->shift, mirror->end + mirror->shift,
                              mirror->shift);
     if (!gpucc_ranges_find(&region->device_view, device, &entry))
@@ -116,7 +116,7 @@ struct stored_slots {
 
 static void store_pointer(gpucc_region *region, const struct slot *slot, uintptr_t device)
 {
-    struct ranges *patches = &gpucc_state->table.patches;
+    struct ranges *patches = &gpucc_state->bank->patches;
     struct range patch;
     uintptr_t host, shift = 0;
     if (!gpucc_ranges_find(patches, slot->address, &patch) || patch.start != slot->address)

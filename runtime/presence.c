@@ -34,7 +34,7 @@ static struct mapped *add_mapped(uintptr_t start, uintptr_t end, gpucc_clause ki
     *mapped = (struct mapped){.start = start, .end = end};
     gpucc_write_back(start, end);
     gpucc_hold((struct section){start, end, kind});
-    gpucc_ranges_erase(&gpucc_state->table.shadowed, start, end);
+    gpucc_ranges_erase(&gpucc_state->bank->shadowed, start, end);
     gpucc_ranges_put(&gpucc_state->separate.mapped, start, end, (uintptr_t)mapped);
     gpucc_ranges_add(&gpucc_state->separate.apart, start, end);
     return mapped;

@@ -29,7 +29,7 @@ const void *gpucc_library_product(gpucc_region *region, gpucc_size element_size,
     const struct block product = gpucc_block_try((size_t)(rows.count * columns.count) * element_size);
     if (!product.address)
         return NULL;
-    APPEND(region->blocks, product);
+    APPEND(gpucc_running_piece(region)->blocks, product);
 
     /* BLAS stores by columns, so it is asked for the transpose of the product. */
     b.is_transposed = !b.is_transposed;

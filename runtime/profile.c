@@ -94,6 +94,7 @@ static void start_timing(struct profile *profile, const gpucc_region *region, co
                             .event = {.kind = "kernel", .name = name, .site = region->site}};
     struct kernel_record *kernel = &profile->kernels.items[timing.kernel];
     kernel->launches++;
+    kernel->devices |= UINT64_C(1) << (gpucc_state->bank->device - gpucc_state->devices);
     kernel->threads = gpucc_max(kernel->threads, (uintptr_t)threads);
     if (profile->charged_region != gpucc_state->table.region) { /* Of a loop's kernels, the first does the work. */
         profile->charged_region = gpucc_state->table.region;
@@ -126,6 +127,7 @@ void gpucc_profile_fused(const gpucc_site *site)
     const size_t at = find_kernel(profile, site, last.name);
     profile->kernels.items[at].launches++;
     profile->kernels.items[at].threads = last.threads;
+    profile->kernels.items[at].devices = last.devices;
 }
 
 void gpucc_profile_launched(void)

@@ -26,6 +26,8 @@ enum direction { TO_DEVICE, TO_HOST };
 /* These bracket a copy. It is charged to the array at the host address `mirrored`; if that is 0, to `what`. */
 void gpucc_profile_copying(enum direction direction, uintptr_t mirrored, size_t size, const char *what);
 void gpucc_profile_copied(void);
+/* Counts a copy that runs beside the kernels, and so has no time of its own. */
+void gpucc_profile_overlapped(enum direction direction, uintptr_t mirrored, size_t size);
 /* The last copy was for these host addresses' part of the set, and `bytes` holds what it moved. */
 void gpucc_profile_contents(struct ranges *set, uintptr_t start, uintptr_t end, const unsigned char *bytes);
 

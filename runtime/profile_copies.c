@@ -70,16 +70,31 @@ void gpucc_profile_region(const gpucc_region *region)
     }
 }
 
+static size_t array_at(struct profile *profile, uintptr_t mirrored, const char *what)
+{
+    struct range named;
+    return mirrored && gpucc_ranges_find(&profile->names, mirrored, &named)
+               ? named.value
+               : find_array(profile, gpucc_state->site, what);
+}
+
+void gpucc_profile_overlapped(enum direction direction, uintptr_t mirrored, size_t size)
+{
+    struct profile *profile = gpucc_active_profile();
+    if (!profile)
+        return;
+    const size_t at = array_at(profile, mirrored, "an array");
+    profile->arrays.items[at].bytes[direction] += size;
+    profile->arrays.items[at].copies++;
+}
+
 void gpucc_profile_copying(enum direction direction, uintptr_t mirrored, size_t size, const char *what)
 {
     struct profile *profile = gpucc_active_profile();
     if (!profile)
         return;
-    struct range named;
     profile->copy.direction = direction;
-    profile->copy.array = mirrored && gpucc_ranges_find(&profile->names, mirrored, &named)
-                              ? named.value
-                              : find_array(profile, gpucc_state->site, what);
+    profile->copy.array = array_at(profile, mirrored, what);
     const struct array_record *array = &profile->arrays.items[profile->copy.array];
     const gpucc_site *site = direction == TO_DEVICE ? gpucc_state->site : array->site;
 
@@ -126,11 +141,13 @@ void gpucc_profile_contents(struct ranges *set, uintptr_t start, uintptr_t end, 
     struct profile *profile = gpucc_active_profile();
     if (!profile || !profile->is_wanted || end - start < FEWEST_BYTES_TO_SAVE)
         return;
+    if (gpucc_state->table.in_pieces) /* No directive would save these. */
+        return;
     struct table *table = &gpucc_state->table;
     struct ranges moved = {0}, repeated = {0};
     for (struct range piece = {.end = start}; gpucc_ranges_next(set, &piece, end);)
         gpucc_ranges_add(&moved, piece.start, piece.end);
-    gpucc_ranges_subtract(&moved, &table->patches); /* Pointers differ between the two sides. */
+    gpucc_ranges_subtract(&moved, &gpucc_state->bank->patches); /* Pointers differ between the two sides. */
     gpucc_ranges_add_inside(&repeated, &moved, &profile->sent.known);
     gpucc_ranges_subtract(&repeated, &table->resident); /* These have their directive. */
 

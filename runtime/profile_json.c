@@ -61,9 +61,9 @@ static void print_kernels(FILE *out, const struct profile *profile)
         const struct kernel_record *kernel = &profile->kernels.items[i];
         start_item(out, i, kernel->name, kernel->site->file, kernel->site->line);
         fprintf(out,
-                ", \"launches\": %llu, \"threads\": %llu, \"devices\": 1, \"seconds\": %.9f, \"bytes\": %llu, "
+                ", \"launches\": %llu, \"threads\": %llu, \"devices\": %d, \"seconds\": %.9f, \"bytes\": %llu, "
                 "\"operations\": %.0f}",
-                kernel->launches, kernel->threads, kernel->seconds, kernel->bytes, kernel->operations);
+                kernel->launches, kernel->threads, __builtin_popcountll(kernel->devices), kernel->seconds, kernel->bytes, kernel->operations);
     }
 }
 
@@ -121,6 +121,7 @@ void gpucc_print_profile_json(FILE *out, struct profile *profile)
             state->bytes_to_device, state->bytes_to_host, state->copies, state->peak_bytes);
     fprintf(out, ",\n \"emulated\": %s, \"peak_bytes_per_second\": %.0f, \"peak_operations_per_second\": %.0f",
             profile->emulated ? "true" : "false", profile->peak_bytes_per_second, profile->peak_operations_per_second);
+    fprintf(out, ", \"bytes_between_devices\": %llu", state->bytes_between_devices);
     fputs(",\n \"arrays\": [", out);
     print_arrays(out, profile);
     fputs("],\n \"accesses\": [", out);

@@ -15,6 +15,7 @@ struct kernel_record {
     const gpucc_site *site;
     const char *name;
     unsigned long long launches, threads, bytes;
+    uint64_t devices; /* a bit for each that has run it */
     double seconds, operations;
     size_t next_in_bucket; /* an index plus 1, or 0 */
 };

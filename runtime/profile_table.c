@@ -151,6 +151,8 @@ void gpucc_print_profile_table(FILE *out, struct profile *profile)
     print_kernels(out, profile, in_kernels);
     fprintf(out, "%llu bytes to the device and %llu to the host, in %llu copies; at most %llu bytes on the device\n",
             state->bytes_to_device, state->bytes_to_host, state->copies, state->peak_bytes);
+    if (state->bytes_between_devices > 0)
+        fprintf(out, "%llu bytes went from one device to another\n", state->bytes_between_devices);
     if (state->copies > 0)
         print_arrays(out, profile);
     print_savings(out, profile);

@@ -4,6 +4,7 @@
 #include "check.h"
 #include "device.h"
 #include "extents.h"
+#include "split.h"
 #include "table.h"
 
 #include <stdlib.h>
@@ -40,8 +41,10 @@ void gpucc_region_free(gpucc_region *region)
 {
     if (region->rehearsal)
         gpucc_state->checker->region_ended(region);
-    struct ranges *const sets[] = {&region->used,  &region->written,   &region->overwritten,
-                                   &region->small, &region->transient, &region->device_view};
+    if (region->split)
+        gpucc_split_free(region->split);
+    struct ranges *const sets[] = {&region->used,      &region->written,     &region->overwritten, &region->small,
+                                   &region->transient, &region->device_view, &region->watched};
     for (size_t i = 0; i < sizeof sets / sizeof sets[0]; i++)
         gpucc_ranges_clear(sets[i]);
     for (size_t i = 0; i < region->blocks.count; i++)
@@ -58,6 +61,7 @@ void gpucc_region_free(gpucc_region *region)
     free(region->attachments.items);
     free(region->results.items);
     free(region->blocks.items);
+    free((void *)region->calls.items);
     free(region);
 }
 
@@ -65,7 +69,7 @@ gpucc_array *gpucc_declare(gpucc_region *region, const char *name, const void *p
 {
     gpucc_array *array = gpucc_allocate(sizeof *array);
     *array = (gpucc_array){
-        .region = region, .name = name, .pointer = (uintptr_t)pointer, .element_size = gpucc_max(element_size, 1)};
+        .region = region, .name = name, .pointer = (uintptr_t)pointer, .element_size = gpucc_max(element_size, 1), .running = array};
     *region->last_array = array;
     region->last_array = &array->next;
     return array;
@@ -211,6 +215,7 @@ int gpucc_overlap(const gpucc_array *written, const gpucc_array *other)
 gpucc_bytes gpucc_written_bytes(const gpucc_array *array)
 {
     uintptr_t start = UINTPTR_MAX, end = 0;
+    array = array->running;
     for (size_t i = 0; i < array->region->needs.count; i++) {
         const struct need *need = &array->region->needs.items[i];
         if (need->array == array && (need->how & WRITES)) {
@@ -238,12 +243,7 @@ int gpucc_reaches(const gpucc_region *region, const gpucc_array *array, const vo
 
 void *gpucc_device(const gpucc_array *array)
 {
-    return gpucc_pointer(array->pointer + array->shift);
-}
-
-static const struct mirror *mirror_of(const gpucc_array *array)
-{
-    return array->start < array->end ? gpucc_mirror_at(array->start) : NULL;
+    return gpucc_pointer(array->pointer + array->running->shift);
 }
 
 /* Rounds down, also below zero. */
@@ -255,12 +255,12 @@ static gpucc_index elements_in(intptr_t bytes, size_t element_size)
 
 gpucc_index gpucc_first(const gpucc_array *array)
 {
-    const struct mirror *mirror = mirror_of(array);
+    const struct mirror *mirror = array->running->mirror;
     return mirror ? -elements_in((intptr_t)(array->pointer - mirror->start), array->element_size) : 0;
 }
 
 gpucc_index gpucc_limit(const gpucc_array *array)
 {
-    const struct mirror *mirror = mirror_of(array);
+    const struct mirror *mirror = array->running->mirror;
     return mirror ? elements_in((intptr_t)(mirror->end - array->pointer), array->element_size) : 0;
 }

@@ -27,7 +27,7 @@ struct span {
     uintptr_t start, end;
     uintptr_t aligned;
     const char *name;
-    bool linked;
+    bool linked, is_mapped;
 };
 
 /* A pointer in memory that the kernel loads or stores. */
@@ -49,6 +49,14 @@ struct gpucc_array {
     bool followed;
     int kind;
     uintptr_t shift; /* device address minus host address */
+    const struct mirror *mirror;
+
+    /* For a loop in pieces. */
+    const gpucc_array *running; /* stands for it in the piece that is being launched; if there are none, itself */
+    gpucc_array *copy;          /* in the piece that was made last */
+    unsigned traits;            /* of all its subscripts */
+    bool is_streamed;           /* Each piece brings its own part of it. */
+    bool is_mapped;             /* It stays in host memory. */
 
     /* For --check. */
     size_t named_size;   /* of the elements that findings count in */
@@ -71,7 +79,8 @@ struct result {
 
 struct gpucc_region {
     const gpucc_site *site;
-    bool keep, async, uploaded;
+    bool keep, async, surveyed, uploaded;
+    bool is_tight; /* Its mirrors may take no more room than they need. */
     gpucc_array *arrays, **last_array;
     const gpucc_link *links;
     int link_count;
@@ -88,6 +97,13 @@ struct gpucc_region {
     double operations;
     struct rehearsal *rehearsal; /* for --check */
     void (*replay)(int call, const gpucc_argument *arguments);
+    LIST(struct recorded_calls *) calls;
+
+    gpucc_index trips;     /* that gpucc_next_piece has yet to give, if there is no split */
+    struct split *split;   /* NULL unless it runs in pieces, which are regions too */
+    gpucc_region *running; /* the piece that is being launched */
+    gpucc_region *whole;   /* of a piece */
+    struct ranges watched; /* of a piece: bytes of which only changes may come back */
 
     /* The needs as sets of bytes, from the upload on. */
     struct ranges used, written, overwritten;
@@ -102,6 +118,23 @@ uintptr_t gpucc_element(uintptr_t pointer, gpucc_index index, size_t element_siz
 void gpucc_widen(gpucc_array *array, uintptr_t start, uintptr_t end);
 gpucc_array *gpucc_speaker_of(gpucc_array *array);
 void gpucc_region_free(gpucc_region *region);
+
+/* What owns the scratch memory and the results of the launch that is being made. */
+static inline gpucc_region *gpucc_running_piece(gpucc_region *region)
+{
+    region = region->whole ? region->whole : region;
+    return region->running ? region->running : region;
+}
+
+/* Follows the links, and finds the spans. */
+void gpucc_survey(gpucc_region *region);
+/* Steps through the spans as they will share mirrors, from a zeroed index. */
+bool gpucc_next_span(const gpucc_region *region, size_t *index, struct span *joined);
+/* The table learns that the selected bank has what the kernel uses; and then, that the kernel has written it there. */
+void gpucc_note_uses(gpucc_region *region);
+void gpucc_note_writes(gpucc_region *region);
+/* Copies the results, and the calls that were recorded, into the region. */
+void gpucc_fetch_results(gpucc_region *region);
 
 /* Uses up this thread's gpucc_keep. Needs no lock. */
 bool gpucc_take_keep(void);
@@ -119,6 +152,7 @@ void gpucc_patch_slots(gpucc_region *region, struct ranges *upload);
 uintptr_t gpucc_host_pointer(gpucc_region *region, uintptr_t device, size_t target_size);
 void gpucc_fetch_stored_pointers(gpucc_region *region);
 
+size_t gpucc_journal_bytes(void);
 /* What a kernel recorded, in host memory; NULL if nothing. */
 struct recorded_calls *gpucc_fetch_journal(gpucc_region *region);
 /* Makes the calls and frees them. The lock must not be held. */

@@ -106,9 +106,10 @@ static void send_missing(struct mapped *mapped, struct range bytes)
     for (struct range gap = {.end = bytes.start}; gpucc_ranges_next_gap(&table->current, &gap, bytes.end);)
         gpucc_ranges_add(&missing, gap.start, gap.end);
     if (!gpucc_ranges_empty(&missing))
-        gpucc_place(mapped->start, mapped->end, mapped->start / 16 * 16, "a mapped array");
+        gpucc_place(mapped->start, mapped->end, mapped->start / 16 * 16, false, "a mapped array");
     gpucc_send(&missing, &(struct ranges){0});
     gpucc_ranges_add_all(&table->current, &missing);
+    gpucc_ranges_add_all(&gpucc_state->bank->held, &missing);
     gpucc_ranges_clear(&missing);
 }
 
@@ -123,7 +124,7 @@ static void give_back(struct mapped *mapped, struct range bytes)
         gpucc_ranges_add(&gpucc_state->table.stale, bytes.start, bytes.end);
     }
     exchange(mapped, bytes);
-    gpucc_ranges_erase(&gpucc_state->table.shadowed, bytes.start, bytes.end);
+    gpucc_ranges_erase(&gpucc_state->bank->shadowed, bytes.start, bytes.end);
     gpucc_ranges_erase(&separate->lent, bytes.start, bytes.end);
     gpucc_ranges_add(&separate->saved, bytes.start, bytes.end);
     gpucc_ranges_add(&separate->apart, bytes.start, bytes.end);
@@ -178,7 +179,7 @@ static void copy_hosts_value(struct mapped *mapped, struct range bytes)
 static void take_from_host(struct mapped *mapped, struct range bytes)
 {
     if (mapped->device || !is_saved_as_it_is(mapped, bytes)) {
-        gpucc_ranges_erase(&gpucc_state->table.current, bytes.start, bytes.end);
+        gpucc_set_current(bytes.start, bytes.end, false);
         gpucc_ranges_erase(&gpucc_state->table.stale, bytes.start, bytes.end);
         copy_hosts_value(mapped, bytes);
     }
@@ -199,7 +200,7 @@ void gpucc_fill_with_zeros(struct mapped *mapped)
     struct table *table = &gpucc_state->table;
     aside_of(mapped, mapped->start);
     gpucc_ranges_add(&gpucc_state->separate.saved, mapped->start, mapped->end);
-    gpucc_ranges_erase(&table->current, mapped->start, mapped->end);
+    gpucc_set_current(mapped->start, mapped->end, false);
     gpucc_ranges_erase(&table->created, mapped->start, mapped->end);
     gpucc_ranges_erase(&table->copied_out, mapped->start, mapped->end);
 }

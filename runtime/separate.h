@@ -3,7 +3,7 @@
  * A mapped byte has two values, the host's and the device's. The table knows only the second, and keeps its hands off
  * the host's address, which holds the first: the byte is "apart". What the table would store at that address goes to a
  * buffer "aside". To "lend" the byte is to swap the two, after which it is ordinary resident memory. So host code in an
- * offloaded statement, eviction and --check all work on the device's value with no code of their own. */
+ * offloaded statement, eviction, pieces and --check all work on the device's value with no code of their own. */
 #ifndef GPUCC_SEPARATE_H
 #define GPUCC_SEPARATE_H
 

@@ -106,6 +106,8 @@ __attribute__((constructor(101))) static void join_state(void)
         dl_iterate_phdr(adopt_state, NULL);
     if (!gpucc_state) {
         gpucc_state = gpucc_allocate(sizeof *gpucc_state);
+        gpucc_state->bank = &gpucc_state->devices[0].bank;
+        gpucc_state->bank->device = &gpucc_state->devices[0];
         gpucc_reset_lock();
     }
     if (!gpucc_state->tracker && tracker_sees_malloc()) {
@@ -136,8 +138,9 @@ void gpucc_unlock(void)
 {
     struct state *state = gpucc_state;
     if (--state->lock_depth == 0) {
-        const bool holds_data = state->table.newest || !gpucc_ranges_empty(&state->table.resident) ||
-                                !gpucc_ranges_empty(&state->table.lost);
+        bool holds_data = !gpucc_ranges_empty(&state->table.resident) || !gpucc_ranges_empty(&state->table.lost);
+        EACH_BANK (bank)
+            holds_data |= bank->newest != NULL;
         atomic_store_explicit(&state->holds_data, holds_data, memory_order_release);
         state->mappings_known = false;
         errno = state->users_errno;

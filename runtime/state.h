@@ -30,18 +30,40 @@ enum { NULL_PAGE = 4096 };
 struct block {
     char *address;
     size_t size;
+    struct device *device; /* NULL for host memory that kernels reach over the bus */
 };
 
-/* Where each host byte is. Every map is keyed by host address. */
+/* Mirrors on one device, with at most one for each host byte. A device has a bank of its own, and so has each piece of a
+ * loop that passes through it. Every map is keyed by host address. */
+struct bank {
+    struct device *device;
+    struct bank *next;      /* The first device's own leads to all the others. */
+    struct ranges mirrors;  /* to the struct mirror that has room for the byte */
+    struct mirror *newest;  /* all mirrors, in order of use */
+    struct ranges held;     /* the mirror has the right value */
+    struct ranges shadowed; /* held, and the mirror's shadow has what the host had when the two last agreed */
+    struct ranges patches;  /* pointer slots, to the value that the mirror has in place of the host's */
+};
+
+/* One entry of GPUCC_DEVICES. */
+struct device {
+    int ordinal;
+    struct bank bank; /* Its `device` is NULL until the first use. */
+    size_t bytes_in_use, bytes_cached;
+    LIST(struct block) cached_blocks;
+    struct block tickets, journal;
+    bool journal_is_blank;
+    size_t stack_limit;
+};
+
+enum { MAX_DEVICES = 64 };
+
+/* Where each host byte is, whichever bank has it. Every map is keyed by host address. */
 struct table {
-    struct ranges mirrors;     /* to the struct mirror that has room for the byte */
-    struct mirror *newest;     /* all mirrors, in order of use */
-    struct ranges current;     /* the device has the right value */
+    struct ranges current;     /* some bank holds it */
     struct ranges stale;       /* current, and the host may not have it */
     struct ranges kept;        /* current, but neither resident nor a cached file: to the pthread_t that left it */
-    struct ranges shadowed;    /* current, and the mirror's shadow has what the host had when the two last agreed */
-    struct ranges writable;    /* current, and a kernel has certainly written it, so the page is not read-only */
-    struct ranges patches;     /* pointer slots, to the value that the device has in place of the host's */
+    struct ranges writable;    /* current, and sure not to lie in a read-only page */
     struct ranges files;       /* current, in a read-only file mapping: to an index in cached_files */
     struct ranges resident;    /* to the count of directives that hold it */
     struct ranges sections;    /* the same bytes, an entry for each group of overlapping sections */
@@ -50,7 +72,7 @@ struct table {
     struct ranges owed;        /* was stale when it became resident, so no clause may drop it */
     struct ranges lost;        /* under --check: the end of a directive has left the host with a wrong value */
     unsigned long long region; /* counts regions; mirrors that carry the count are in use while `in_region` */
-    bool in_region;
+    bool in_region, in_pieces;
     bool clause_had_no_effect;   /* for want of an extent, so `present` cannot be sure that the user is wrong */
     unsigned long long unknowns; /* counts the times that unseen host code may have run */
     unsigned host_misses;        /* small host accesses since the last kernel that needed a copy */
@@ -96,15 +118,17 @@ struct state {
     const gpucc_backend *backend;
     double start_seconds;
     struct running_kernel running;
-    size_t stack_limit;
     LIST(const gpucc_site *) warned;
+
+    struct device devices[MAX_DEVICES];
+    size_t device_count;
+    bool knows_devices; /* Those after the first are looked for when a loop first asks for them. */
+    bool takes_all_devices;
+    struct bank *bank; /* that calls work on: the first device's, but for the pieces of a loop */
+    void *batch;       /* the back end's, which plain copies join instead of being waited for; or NULL */
 
     size_t memory_limit, journal_size, object_limit;
     bool waits_for_each_kernel;
-    size_t bytes_in_use, bytes_cached;
-    LIST(struct block) cached_blocks;
-    struct block tickets, journal;
-    bool journal_is_blank;
     unsigned char *staging;
 
     struct table table;
@@ -123,11 +147,13 @@ struct state {
 
     struct checker *checker; /* NULL without --check */
     struct profile *profile;
-    unsigned long long bytes_to_device, bytes_to_host, copies, peak_bytes;
+    unsigned long long bytes_to_device, bytes_to_host, bytes_between_devices, copies, peak_bytes;
 };
 
 /* Set before main, and by the first gpucc_lock. */
 extern struct state *gpucc_state;
+
+#define EACH_BANK(name) for (struct bank *name = &gpucc_state->devices[0].bank; name; name = name->next)
 
 /* The lock is recursive. The site may be NULL. */
 void gpucc_lock(const gpucc_site *site);

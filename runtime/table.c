@@ -21,7 +21,7 @@ enum { EXACT_MISSES = 4, FIRST_READ_AHEAD = 256, MAX_DOUBLINGS = 14 };
 struct mirror *gpucc_mirror_at(uintptr_t address)
 {
     struct range entry;
-    return gpucc_ranges_find(&gpucc_state->table.mirrors, address, &entry) ? gpucc_pointer(entry.value) : NULL;
+    return gpucc_ranges_find(&gpucc_state->bank->mirrors, address, &entry) ? gpucc_pointer(entry.value) : NULL;
 }
 
 static bool in_use(const struct mirror *mirror)
@@ -36,18 +36,18 @@ static void unlink_mirror(struct mirror *mirror)
     if (mirror->newer)
         mirror->newer->older = mirror->older;
     else
-        gpucc_state->table.newest = mirror->older;
+        mirror->bank->newest = mirror->older;
 }
 
 static void link_as_newest(struct mirror *mirror)
 {
-    struct table *table = &gpucc_state->table;
-    mirror->region = table->region;
+    struct bank *bank = mirror->bank;
+    mirror->region = gpucc_state->table.region;
     mirror->newer = NULL;
-    mirror->older = table->newest;
-    if (table->newest)
-        table->newest->newer = mirror;
-    table->newest = mirror;
+    mirror->older = bank->newest;
+    if (bank->newest)
+        bank->newest->newer = mirror;
+    bank->newest = mirror;
 }
 
 /* The bytes of the block that come before the mirror, for alignment's sake. */
@@ -58,7 +58,7 @@ static size_t lead_of(const struct mirror *mirror)
 
 static void destroy(struct mirror *mirror)
 {
-    gpucc_ranges_erase(&gpucc_state->table.mirrors, mirror->start, mirror->end);
+    gpucc_ranges_erase(&mirror->bank->mirrors, mirror->start, mirror->end);
     unlink_mirror(mirror);
     if (mirror->block.address && gpucc_state->backend->emulated)
         gpucc_forbid(mirror->block.address, lead_of(mirror), false);
@@ -71,30 +71,81 @@ static void destroy(struct mirror *mirror)
 static void erase_knowledge(uintptr_t start, uintptr_t end)
 {
     struct table *table = &gpucc_state->table;
-    struct ranges *const maps[] = {&table->current,  &table->stale,   &table->kept, &table->shadowed,
-                                   &table->writable, &table->patches, &table->files};
+    struct ranges *const maps[] = {&table->current, &table->stale, &table->kept, &table->writable, &table->files};
     for (size_t i = 0; i < sizeof maps / sizeof maps[0]; i++)
         gpucc_ranges_erase(maps[i], start, end);
 }
 
-void gpucc_forget(uintptr_t start, uintptr_t end)
+static void erase_from(struct bank *bank, uintptr_t start, uintptr_t end)
 {
-    struct table *table = &gpucc_state->table;
+    gpucc_ranges_erase(&bank->held, start, end);
+    gpucc_ranges_erase(&bank->shadowed, start, end);
+    gpucc_ranges_erase(&bank->patches, start, end);
+}
+
+/* Half a patched pointer is of no use, and the host has the true one. */
+static struct range with_whole_slots(struct bank *bank, struct range bytes)
+{
     struct range slot;
-    if (!gpucc_ranges_overlap(&table->mirrors, start, end))
-        return;
-    /* Half a patched pointer is of no use, and the host has the true one. */
-    if (gpucc_ranges_find(&table->patches, start, &slot))
-        start = slot.start;
-    if (gpucc_ranges_find(&table->patches, end - 1, &slot))
-        end = slot.end;
-    for (struct range gap = {.end = start}; gpucc_ranges_next_gap(&gpucc_state->separate.apart, &gap, end);)
-        erase_knowledge(gap.start, gap.end);
-    for (struct range piece = {.end = start}; gpucc_ranges_next(&table->mirrors, &piece, end);) {
+    if (gpucc_ranges_find(&bank->patches, bytes.start, &slot))
+        bytes.start = slot.start;
+    if (gpucc_ranges_find(&bank->patches, bytes.end - 1, &slot))
+        bytes.end = slot.end;
+    return bytes;
+}
+
+static void free_empty_mirrors(struct bank *bank, struct range bytes)
+{
+    for (struct range piece = {.end = bytes.start}; gpucc_ranges_next(&bank->mirrors, &piece, bytes.end);) {
         struct mirror *mirror = gpucc_pointer(piece.value);
-        if (!in_use(mirror) && !mirror->pins && !gpucc_ranges_overlap(&table->current, mirror->start, mirror->end))
+        if (!in_use(mirror) && !mirror->pins && !gpucc_ranges_overlap(&bank->held, mirror->start, mirror->end))
             destroy(mirror);
     }
+}
+
+void gpucc_forget(uintptr_t start, uintptr_t end)
+{
+    struct range bytes = {start, end, 0};
+    bool is_mirrored = false;
+    EACH_BANK (bank) {
+        is_mirrored |= gpucc_ranges_overlap(&bank->mirrors, start, end);
+        bytes = with_whole_slots(bank, bytes);
+    }
+    if (!is_mirrored)
+        return;
+    for (struct range gap = {.end = bytes.start}; gpucc_ranges_next_gap(&gpucc_state->separate.apart, &gap, bytes.end);) {
+        erase_knowledge(gap.start, gap.end);
+        EACH_BANK (bank)
+            erase_from(bank, gap.start, gap.end);
+    }
+    EACH_BANK (bank)
+        free_empty_mirrors(bank, bytes);
+}
+
+void gpucc_outdate_others(struct ranges *set)
+{
+    EACH_BANK (bank)
+        for (struct range piece = {0}; bank != gpucc_state->bank && gpucc_ranges_each(set, &piece);) {
+            const struct range bytes = with_whole_slots(bank, piece);
+            erase_from(bank, bytes.start, bytes.end);
+            free_empty_mirrors(bank, bytes);
+        }
+}
+
+void gpucc_set_current(uintptr_t start, uintptr_t end, bool is_current)
+{
+    struct ranges *const sets[] = {&gpucc_state->table.current, &gpucc_state->bank->held};
+    for (size_t i = 0; i < sizeof sets / sizeof sets[0]; i++)
+        (is_current ? gpucc_ranges_add : gpucc_ranges_erase)(sets[i], start, end);
+}
+
+void gpucc_leave_other_devices(uintptr_t start, uintptr_t end)
+{
+    for (struct bank *bank = gpucc_state->devices[0].bank.next; bank; bank = bank->next)
+        for (struct range piece = {.end = start}; gpucc_ranges_next(&bank->held, &piece, end);) {
+            gpucc_write_back(piece.start, piece.end);
+            gpucc_forget(piece.start, piece.end);
+        }
 }
 
 void gpucc_forget_all(struct ranges *set)
@@ -103,17 +154,21 @@ void gpucc_forget_all(struct ranges *set)
         gpucc_forget(piece.start, piece.end);
 }
 
-static void evict(struct mirror *mirror)
+void gpucc_evict(struct mirror *mirror)
 {
-    struct ranges apart = {0};
-    for (struct range piece = {.end = mirror->start};
-         gpucc_ranges_next(&gpucc_state->table.current, &piece, mirror->end);)
-        for (struct range part = {.end = piece.start};
-             gpucc_ranges_next(&gpucc_state->separate.apart, &part, piece.end);)
+    struct ranges apart = {0}, gone = {0};
+    for (struct range piece = {.end = mirror->start}; gpucc_ranges_next(&mirror->bank->held, &piece, mirror->end);)
+        for (struct range part = {.end = piece.start}; gpucc_ranges_next(&gpucc_state->separate.apart, &part, piece.end);)
             gpucc_ranges_add(&apart, part.start, part.end);
     gpucc_lend_all(&apart);
     gpucc_write_back(mirror->start, mirror->end);
-    erase_knowledge(mirror->start, mirror->end);
+    erase_from(mirror->bank, mirror->start, mirror->end);
+    gpucc_ranges_add(&gone, mirror->start, mirror->end);
+    EACH_BANK (bank)
+        gpucc_ranges_subtract(&gone, &bank->held);
+    for (struct range piece = {0}; gpucc_ranges_each(&gone, &piece);)
+        erase_knowledge(piece.start, piece.end);
+    gpucc_ranges_clear(&gone);
     gpucc_give_back_all(&apart);
     gpucc_ranges_clear(&apart);
     destroy(mirror);
@@ -126,14 +181,14 @@ static struct block block_by_evicting(size_t size)
     struct table *table = &gpucc_state->table;
     struct block block = gpucc_block_try(size);
     for (int resident_too = 0; resident_too < 2 && !block.address; resident_too++) {
-        struct mirror *mirror = table->newest;
+        struct mirror *mirror = gpucc_state->bank->newest;
         while (mirror && mirror->older)
             mirror = mirror->older;
         while (mirror && !block.address) {
             struct mirror *next = mirror->newer;
             if (!in_use(mirror) && !mirror->pins &&
                 (resident_too || !gpucc_ranges_overlap(&table->resident, mirror->start, mirror->end))) {
-                evict(mirror);
+                gpucc_evict(mirror);
                 block = gpucc_block_try(size);
             }
             mirror = next;
@@ -147,7 +202,7 @@ static _Noreturn void out_of_memory(const char *name, size_t size)
     char limit[64] = "";
     if (gpucc_state->memory_limit != SIZE_MAX)
         snprintf(limit, sizeof limit, ", and GPUCC_MEMORY_LIMIT is %zu", gpucc_state->memory_limit);
-    gpucc_error("out of device memory: '%s' needs %zu bytes, %zu are in use%s", name, size, gpucc_state->bytes_in_use,
+    gpucc_error("out of device memory: '%s' needs %zu bytes, %zu are in use%s", name, size, gpucc_state->bank->device->bytes_in_use,
                 limit);
 }
 
@@ -178,7 +233,7 @@ static size_t block_size_for(struct range span, uintptr_t aligned)
 /* Without this, a window that slides along an array would copy the whole mirror at every step. */
 static struct range with_slack(struct range span, bool downwards)
 {
-    struct ranges *mirrors = &gpucc_state->table.mirrors;
+    struct ranges *mirrors = &gpucc_state->bank->mirrors;
     const size_t slack = (span.end - span.start) / 2;
     if (downwards && span.start > slack && !gpucc_ranges_overlap(mirrors, span.start - slack, span.start))
         span.start -= slack;
@@ -189,11 +244,10 @@ static struct range with_slack(struct range span, bool downwards)
 
 static void move_into(struct mirror *mirror, struct mirror *old)
 {
-    struct table *table = &gpucc_state->table;
     gpucc_check(gpucc_state->backend->copy_on_device(gpucc_pointer(old->start + mirror->shift),
                                                      gpucc_pointer(old->start + old->shift), old->end - old->start),
                 "move data on the device");
-    for (struct range piece = {.end = old->start}; gpucc_ranges_next(&table->shadowed, &piece, old->end);) {
+    for (struct range piece = {.end = old->start}; gpucc_ranges_next(&old->bank->shadowed, &piece, old->end);) {
         if (!mirror->shadow)
             mirror->shadow = gpucc_allocate(mirror->end - mirror->start);
         memcpy(mirror->shadow + (piece.start - mirror->start), old->shadow + (piece.start - old->start),
@@ -202,13 +256,13 @@ static void move_into(struct mirror *mirror, struct mirror *old)
     destroy(old);
 }
 
-void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, const char *name)
+void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, bool is_mapped, const char *name)
 {
-    struct table *table = &gpucc_state->table;
+    struct bank *bank = gpucc_state->bank;
     struct range span = {start, end, 0};
     unsigned growths = 0;
     bool downwards = true;
-    for (struct range piece = {.end = start}; gpucc_ranges_next(&table->mirrors, &piece, end);) {
+    for (struct range piece = {.end = start}; gpucc_ranges_next(&bank->mirrors, &piece, end);) {
         struct mirror *old = gpucc_pointer(piece.value);
         unlink_mirror(old);
         link_as_newest(old);
@@ -223,8 +277,8 @@ void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, const char *
         downwards = old->end >= end;
     }
 
-    struct block block = {0};
-    if (growths > GROWTHS_BEFORE_SLACK && gpucc_state->memory_limit == SIZE_MAX) {
+    struct block block = is_mapped ? gpucc_mapped_block(name, block_size_for(span, aligned)) : (struct block){0};
+    if (!is_mapped && growths > GROWTHS_BEFORE_SLACK && gpucc_state->memory_limit == SIZE_MAX) {
         const struct range roomy = with_slack(span, downwards);
         block = gpucc_block_try(block_size_for(roomy, aligned));
         if (block.address)
@@ -235,8 +289,8 @@ void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, const char *
     if (!block.address) {
         /* There is no room for the old mirrors beside the new one, so their data go by way of the host. What the
          * region has already placed in them needs its room again. */
-        for (struct range piece = {.end = start}; gpucc_ranges_next(&table->mirrors, &piece, end);)
-            evict(gpucc_pointer(piece.value));
+        for (struct range piece = {.end = start}; gpucc_ranges_next(&bank->mirrors, &piece, end);)
+            gpucc_evict(gpucc_pointer(piece.value));
         block = gpucc_block_try(block_size_for(span, aligned));
     }
     if (!block.address)
@@ -246,28 +300,29 @@ void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, const char *
     *mirror = (struct mirror){.start = span.start,
                               .end = span.end,
                               .shift = (uintptr_t)block.address + lead_for(span.start, aligned) - span.start,
+                              .bank = bank,
                               .block = block,
                               .growths = growths};
     if (gpucc_state->backend->emulated)
         gpucc_forbid(block.address, lead_of(mirror), true);
-    for (struct range piece = {.end = start}; gpucc_ranges_next(&table->mirrors, &piece, end);)
+    for (struct range piece = {.end = start}; gpucc_ranges_next(&bank->mirrors, &piece, end);)
         move_into(mirror, gpucc_pointer(piece.value));
-    gpucc_ranges_put(&table->mirrors, span.start, span.end, (uintptr_t)mirror);
+    gpucc_ranges_put(&bank->mirrors, span.start, span.end, (uintptr_t)mirror);
     link_as_newest(mirror);
 }
 
 void gpucc_adopt(uintptr_t start, uintptr_t end, uintptr_t device)
 {
-    struct table *table = &gpucc_state->table;
-    for (struct range piece = {.end = start}; gpucc_ranges_next(&table->mirrors, &piece, end);) {
+    struct bank *bank = gpucc_state->bank;
+    for (struct range piece = {.end = start}; gpucc_ranges_next(&bank->mirrors, &piece, end);) {
         struct mirror *old = gpucc_pointer(piece.value);
         if (old->pins)
             gpucc_error("%p lies among mapped sections whose device addresses the program has", gpucc_pointer(start));
-        evict(old);
+        gpucc_evict(old);
     }
     struct mirror *mirror = gpucc_allocate(sizeof *mirror);
-    *mirror = (struct mirror){.start = start, .end = end, .shift = device - start};
-    gpucc_ranges_put(&table->mirrors, start, end, (uintptr_t)mirror);
+    *mirror = (struct mirror){.start = start, .end = end, .shift = device - start, .bank = bank};
+    gpucc_ranges_put(&bank->mirrors, start, end, (uintptr_t)mirror);
     link_as_newest(mirror);
 }
 
@@ -351,15 +406,17 @@ void gpucc_discard(uintptr_t start, uintptr_t end)
 
 void gpucc_table_abandon(void)
 {
-    struct table *table = &gpucc_state->table;
-    for (struct mirror *mirror = table->newest, *older; mirror; mirror = older) {
-        older = mirror->older;
-        free(mirror->shadow);
-        free(mirror);
+    EACH_BANK (bank) {
+        for (struct mirror *mirror = bank->newest, *older; mirror; mirror = older) {
+            older = mirror->older;
+            free(mirror->shadow);
+            free(mirror);
+        }
+        bank->newest = NULL;
+        gpucc_ranges_clear(&bank->mirrors);
+        erase_from(bank, 0, UINTPTR_MAX);
     }
-    table->newest = NULL;
     gpucc_state->separate = (struct separate_memory){0};
-    gpucc_ranges_clear(&table->mirrors);
     erase_knowledge(0, UINTPTR_MAX);
     gpucc_discard(0, UINTPTR_MAX);
 }

@@ -5,6 +5,7 @@
 #include "table.h"
 
 #include "check.h"
+#include "device.h"
 #include "host_memory.h"
 #include "profile.h"
 
@@ -83,6 +84,24 @@ static void copy_batch(enum direction direction, const struct batch *batch, stru
         gpucc_profile_contents(set, batch->start, batch->end, bytes);
 }
 
+/* The same straight from or to the program's memory, which alone need not be waited for. */
+static void copy_plain(enum direction direction, const struct batch *batch, struct ranges *set)
+{
+    struct state *state = gpucc_state;
+    void *host = gpucc_pointer(batch->start), *device = on_device(batch);
+    const size_t size = batch->end - batch->start;
+    const bool goes_in = direction == TO_DEVICE;
+    if (!state->batch || !batch->mirror->block.device) {
+        copy_batch(direction, batch, set, host);
+        return;
+    }
+    check_copy(state->backend->add_copy(state->batch, goes_in ? device : host, goes_in ? host : device, size, goes_in),
+               "an array", goes_in ? "to" : "from", size);
+    *(goes_in ? &state->bytes_to_device : &state->bytes_to_host) += size;
+    if (state->profile)
+        gpucc_profile_overlapped(direction, batch->start, size);
+}
+
 /* Steps to the next piece of the set, joined with those after it if they are many and near. */
 static bool next_batch(struct ranges *set, struct batch *batch)
 {
@@ -112,28 +131,28 @@ static void fit_staging(struct batch *batch)
 static bool gaps_hold_data(struct ranges *set, const struct batch *batch)
 {
     for (struct range gap = {.end = batch->start}; gpucc_ranges_next_gap(set, &gap, batch->end);)
-        if (gpucc_ranges_overlap(&gpucc_state->table.current, gap.start, gap.end))
+        if (gpucc_ranges_overlap(&gpucc_state->bank->held, gap.start, gap.end))
             return true;
     return false;
 }
 
 static void stage(struct mirror *mirror, struct range piece, struct ranges *foreign, unsigned char *bytes)
 {
-    struct table *table = &gpucc_state->table;
+    struct bank *bank = mirror->bank;
     if (gpucc_ranges_overlap(foreign, piece.start, piece.end))
         gpucc_read_foreign(bytes, piece.start, piece.end - piece.start);
     else
         memcpy(bytes, gpucc_pointer(piece.start), piece.end - piece.start);
 
-    for (struct range part = {.end = piece.start}; gpucc_ranges_next(&table->shadowed, &part, piece.end);) {
+    for (struct range part = {.end = piece.start}; gpucc_ranges_next(&bank->shadowed, &part, piece.end);) {
         if (!mirror->shadow)
             mirror->shadow = gpucc_allocate(mirror->end - mirror->start);
         memcpy(mirror->shadow + (part.start - mirror->start), bytes + (part.start - piece.start),
                part.end - part.start);
     }
-    for (struct range part = {.end = piece.start}; gpucc_ranges_next(&table->patches, &part, piece.end);) {
+    for (struct range part = {.end = piece.start}; gpucc_ranges_next(&bank->patches, &part, piece.end);) {
         struct range slot = part;
-        gpucc_ranges_find(&table->patches, part.start, &slot);
+        gpucc_ranges_find(&bank->patches, part.start, &slot);
         memcpy(bytes + (part.start - piece.start), (const char *)&slot.value + (part.start - slot.start),
                part.end - part.start);
     }
@@ -141,16 +160,16 @@ static void stage(struct mirror *mirror, struct range piece, struct ranges *fore
 
 static bool is_plain(const struct batch *batch)
 {
-    struct table *table = &gpucc_state->table;
-    return !batch->has_gaps && !gpucc_ranges_overlap(&table->patches, batch->start, batch->end) &&
-           !gpucc_ranges_overlap(&table->shadowed, batch->start, batch->end);
+    struct bank *bank = batch->mirror->bank;
+    return !batch->has_gaps && !gpucc_ranges_overlap(&bank->patches, batch->start, batch->end) &&
+           !gpucc_ranges_overlap(&bank->shadowed, batch->start, batch->end);
 }
 
 void gpucc_send(struct ranges *set, struct ranges *foreign)
 {
     for (struct batch batch = {0}; next_batch(set, &batch);) {
         if (is_plain(&batch) && !gpucc_ranges_overlap(foreign, batch.start, batch.end)) {
-            copy_batch(TO_DEVICE, &batch, set, gpucc_pointer(batch.start));
+            copy_plain(TO_DEVICE, &batch, set);
             continue;
         }
         fit_staging(&batch);
@@ -162,6 +181,44 @@ void gpucc_send(struct ranges *set, struct ranges *foreign)
         for (struct range piece = {.end = batch.start}; gpucc_ranges_next(set, &piece, batch.end);)
             stage(batch.mirror, piece, foreign, bytes + (piece.start - batch.start));
         copy_batch(TO_DEVICE, &batch, set, bytes);
+    }
+}
+
+static void copy_from(struct bank *source, struct range bytes)
+{
+    struct state *state = gpucc_state;
+    for (struct range piece = {.end = bytes.start}; gpucc_ranges_next(&source->mirrors, &piece, bytes.end);) {
+        const struct mirror *from = gpucc_pointer(piece.value), *to = gpucc_mirror_at(piece.start);
+        piece.end = gpucc_min(piece.end, to->end);
+        check_copy(state->backend->copy_between(gpucc_pointer(piece.start + to->shift), to->bank->device->ordinal,
+                                                gpucc_pointer(piece.start + from->shift), source->device->ordinal,
+                                                piece.end - piece.start),
+                   "an array", "from another device to", piece.end - piece.start);
+        state->bytes_between_devices += piece.end - piece.start;
+    }
+    gpucc_ranges_add(&state->bank->held, bytes.start, bytes.end);
+}
+
+void gpucc_pass_on(struct ranges *set)
+{
+    EACH_BANK (source) {
+        struct ranges there = {0};
+        if (source == gpucc_state->bank)
+            continue;
+        gpucc_ranges_add_inside(&there, set, &source->held);
+        for (struct range held = {0}; gpucc_ranges_each(&there, &held);)
+            for (struct range piece = {.end = held.start};
+                 gpucc_ranges_next(&gpucc_state->table.stale, &piece, held.end);) {
+                /* Patches and shadows belong to one bank, so bytes that have them go by way of the host. */
+                if (gpucc_ranges_overlap(&source->patches, piece.start, piece.end) ||
+                    gpucc_ranges_overlap(&source->shadowed, piece.start, piece.end)) {
+                    gpucc_write_back(piece.start, piece.end);
+                    continue;
+                }
+                copy_from(source, piece);
+                gpucc_ranges_erase(set, piece.start, piece.end);
+            }
+        gpucc_ranges_clear(&there);
     }
 }
 
@@ -183,15 +240,44 @@ void gpucc_fetch(struct ranges *set, gpucc_receiver *receive, void *context)
 /* The host keeps its own pointers in the slots that are patched. */
 static void store_on_host(struct mirror *mirror, struct range piece, const unsigned char *bytes, void *unused)
 {
-    struct table *table = &gpucc_state->table;
+    struct bank *bank = mirror->bank;
     (void)unused;
-    for (struct range data = {.end = piece.start}; gpucc_ranges_next_gap(&table->patches, &data, piece.end);) {
-        for (struct range part = {.end = data.start}; gpucc_ranges_next(&table->shadowed, &part, data.end);)
+    for (struct range data = {.end = piece.start}; gpucc_ranges_next_gap(&bank->patches, &data, piece.end);) {
+        for (struct range part = {.end = data.start}; gpucc_ranges_next(&bank->shadowed, &part, data.end);)
             gpucc_write_changes(part.start, bytes + (part.start - piece.start),
                                 mirror->shadow + (part.start - mirror->start), part.end - part.start);
-        for (struct range part = {.end = data.start}; gpucc_ranges_next_gap(&table->shadowed, &part, data.end);)
+        for (struct range part = {.end = data.start}; gpucc_ranges_next_gap(&bank->shadowed, &part, data.end);)
             gpucc_write_differing_pages(part.start, bytes + (part.start - piece.start), part.end - part.start);
     }
+}
+
+void gpucc_bring_back(struct ranges *set)
+{
+    for (struct batch batch = {0}; next_batch(set, &batch);) {
+        if (is_plain(&batch) && gpucc_ranges_cover(&gpucc_state->table.writable, batch.start, batch.end))
+            copy_plain(TO_HOST, &batch, set);
+        else
+            fetch_batch(set, &batch, store_on_host, NULL);
+    }
+}
+
+/* Each byte comes from the first bank that holds it. */
+static void bring_back_from_holders(struct ranges *set)
+{
+    struct bank *selected = gpucc_state->bank;
+    struct ranges left = {0}, held = {0};
+    gpucc_ranges_add_all(&left, set);
+    EACH_BANK (bank) {
+        gpucc_ranges_add_inside(&held, &left, &bank->held);
+        if (gpucc_ranges_empty(&held))
+            continue;
+        gpucc_select(bank);
+        gpucc_bring_back(&held);
+        gpucc_ranges_erase_all(&left, &held);
+        gpucc_ranges_clear(&held);
+    }
+    gpucc_select(selected);
+    gpucc_ranges_clear(&left);
 }
 
 void gpucc_write_back_all(struct ranges *set)
@@ -200,14 +286,11 @@ void gpucc_write_back_all(struct ranges *set)
     struct ranges stale = {0};
     gpucc_ranges_add_inside(&stale, set, &table->stale);
     gpucc_ranges_subtract(&stale, &gpucc_state->separate.apart);
+    if (gpucc_ranges_empty(&stale))
+        return;
     if (gpucc_state->checker)
         gpucc_state->checker->writing_back(&stale);
-    for (struct batch batch = {0}; next_batch(&stale, &batch);) {
-        if (is_plain(&batch) && gpucc_ranges_cover(&table->writable, batch.start, batch.end))
-            copy_batch(TO_HOST, &batch, &stale, gpucc_pointer(batch.start));
-        else
-            fetch_batch(&stale, &batch, store_on_host, NULL);
-    }
+    bring_back_from_holders(&stale);
     gpucc_ranges_erase_all(&table->stale, &stale);
     gpucc_ranges_erase_all(&table->owed, &stale);
     gpucc_ranges_clear(&stale);

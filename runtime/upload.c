@@ -34,15 +34,15 @@ static void add_array_spans(gpucc_region *region)
         if (array == speaker && array->start < array->end)
             APPEND(region->spans,
                    (struct span){array->start, array->end, array->pointer / ACCESS_ALIGNMENT * ACCESS_ALIGNMENT,
-                                 array->name, false});
+                                 array->name, false, array->is_mapped});
     }
 }
 
 /* A later kernel will probably want the rest of a section. */
-static struct span with_sections(struct span span)
+static struct span with_sections(const gpucc_region *region, struct span span)
 {
     struct range section;
-    if (gpucc_state->memory_limit != SIZE_MAX)
+    if (gpucc_state->memory_limit != SIZE_MAX || region->is_tight)
         return span;
     if (gpucc_ranges_find(&gpucc_state->table.sections, span.start, &section))
         span.start = section.start;
@@ -51,35 +51,52 @@ static struct span with_sections(struct span span)
     return span;
 }
 
-/* Plain arrays share a block only if they overlap, so that the emulator can catch a run from one into the next. */
-static void place_spans(gpucc_region *region)
+void gpucc_survey(gpucc_region *region)
 {
-    struct span *spans = region->spans.items;
+    if (region->surveyed)
+        return;
+    region->surveyed = true;
+    gpucc_walk_links(region);
+    add_array_spans(region);
+    if (region->spans.count > 1)
+        qsort(region->spans.items, region->spans.count, sizeof *region->spans.items, by_start);
+}
+
+/* Plain arrays share a block only if they overlap, so that the emulator can catch a run from one into the next. */
+bool gpucc_next_span(const gpucc_region *region, size_t *index, struct span *joined)
+{
+    const struct span *spans = region->spans.items;
     const size_t count = region->spans.count;
     const bool may_move_all = gpucc_ranges_empty(&gpucc_state->separate.exposed);
-    const size_t nearby =
-        count < MANY_PIECES || !may_move_all ? 0 : gpucc_min(NEARBY_BYTES, gpucc_state->memory_limit / count);
-    if (count > 1)
-        qsort(spans, count, sizeof *spans, by_start);
-    for (size_t i = 0; i < count;) {
-        struct span joined = with_sections(spans[i++]);
-        for (; i < count; i++) {
-            const bool may_bridge = nearby > 0 && joined.linked && spans[i].linked;
-            if (spans[i].start >= joined.end + (may_bridge ? nearby : 0))
-                break;
-            joined.end = gpucc_max(joined.end, with_sections(spans[i]).end);
-            joined.linked |= spans[i].linked;
-        }
-        gpucc_place(joined.start, joined.end, joined.linked ? 0 : joined.aligned, joined.name);
+    const size_t nearby = count < MANY_PIECES || !may_move_all ? 0 : gpucc_min(NEARBY_BYTES, gpucc_state->memory_limit / count / 4);
+    if (*index == count)
+        return false;
+    for (*joined = with_sections(region, spans[(*index)++]); *index < count; ++*index) {
+        const struct span next = spans[*index];
+        const bool may_bridge = nearby > 0 && joined->linked && next.linked;
+        if (next.start >= joined->end + (may_bridge ? nearby : 0))
+            break;
+        joined->end = gpucc_max(joined->end, with_sections(region, next).end);
+        joined->linked |= next.linked;
+        joined->is_mapped |= next.is_mapped;
     }
+    return true;
+}
+
+static void place_spans(gpucc_region *region)
+{
+    struct span span;
+    for (size_t index = 0; gpucc_next_span(region, &index, &span);)
+        gpucc_place(span.start, span.end, span.linked ? 0 : span.aligned, span.is_mapped, span.name);
 }
 
 static void find_shifts(gpucc_region *region)
 {
     for (gpucc_array *array = region->arrays; array; array = array->next) {
         gpucc_array *speaker = gpucc_speaker_of(array);
-        if (array->start < array->end)
-            speaker->shift = gpucc_mirror_at(array->start)->shift;
+        array->mirror = array->start < array->end ? gpucc_mirror_at(array->start) : NULL;
+        if (array->mirror)
+            speaker->shift = array->mirror->shift;
         else if (!speaker->shift)
             gpucc_shift_near(array->pointer, &speaker->shift);
     }
@@ -144,8 +161,9 @@ static void find_missing(gpucc_region *region, struct demands *demands, struct r
     gpucc_ranges_add_all(&wanted, &demands->values);
     gpucc_ranges_subtract(&wanted, &table->created);
     gpucc_ranges_add_inside(&wanted, &region->small, &demands->values);
-    gpucc_ranges_add_outside(upload, &wanted, &table->current);
+    gpucc_ranges_add_outside(upload, &wanted, &gpucc_state->bank->held);
     gpucc_ranges_clear(&wanted);
+    gpucc_pass_on(upload);
 
     for (struct range piece = {0}; gpucc_ranges_each(upload, &piece);)
         if (!gpucc_ranges_overlap(&region->written, piece.start, piece.end))
@@ -174,13 +192,14 @@ static void add_shadows(gpucc_region *region, struct demands *demands, struct ra
     struct ranges bare = {0}, wanted = {0}, again = {0};
     gpucc_ranges_add_outside(&bare, &region->written, &region->overwritten);
     gpucc_ranges_subtract(&bare, &table->stale);
-    gpucc_ranges_subtract(&bare, &table->shadowed);
+    gpucc_ranges_subtract(&bare, &gpucc_state->bank->shadowed);
     gpucc_ranges_subtract(&bare, &gpucc_state->separate.apart);
     if (!gpucc_ranges_empty(&bare)) {
         gpucc_ranges_add_inside(&wanted, &bare, gpucc_program_has_threads() ? &region->written : &demands->guessed);
-        gpucc_ranges_add_inside(&again, &wanted, &table->current);
+        gpucc_ranges_add_all(&wanted, &region->watched);
+        gpucc_ranges_add_inside(&again, &wanted, &gpucc_state->bank->held);
         gpucc_ranges_add_all(upload, &again);
-        gpucc_ranges_add_inside(&table->shadowed, &wanted, upload);
+        gpucc_ranges_add_inside(&gpucc_state->bank->shadowed, &wanted, upload);
     }
     gpucc_ranges_clear(&bare);
     gpucc_ranges_clear(&wanted);
@@ -196,37 +215,47 @@ static void send(struct ranges *upload, struct ranges *foreign)
     gpucc_lend_all(&waiting);
     gpucc_send(upload, foreign);
     gpucc_ranges_add_all(&gpucc_state->table.current, upload);
+    gpucc_ranges_add_all(&gpucc_state->bank->held, upload);
     gpucc_give_back_all(&waiting);
     gpucc_ranges_clear(&waiting);
     gpucc_ranges_clear(&apart);
 }
 
+static void bring_in(gpucc_region *region, struct demands *demands)
+{
+    struct ranges upload = {0};
+    place_spans(region);
+    find_shifts(region);
+    find_missing(region, demands, &upload);
+    if (!region->whole)
+        find_transient(region, demands);
+    add_shadows(region, demands, &upload);
+    gpucc_patch_slots(region, &upload);
+    send(&upload, &demands->coarse);
+    gpucc_ranges_clear(&upload);
+}
+
 void gpucc_upload(gpucc_region *region)
 {
     struct demands demands = {0};
-    struct ranges upload = {0};
     if (region->uploaded)
         return;
     region->uploaded = true;
 
-    gpucc_walk_links(region);
+    gpucc_survey(region);
     sort_needs(region, &demands);
-    gpucc_choose_memory(region);
+    if (!region->whole)
+        gpucc_choose_memory(region);
     claim(region);
-    add_array_spans(region);
-    place_spans(region);
-    find_shifts(region);
-    if (gpucc_state->profile)
+    if (gpucc_state->profile && !region->whole)
         gpucc_profile_region(region);
-
-    find_missing(region, &demands, &upload);
-    find_transient(region, &demands);
-    add_shadows(region, &demands, &upload);
-    gpucc_patch_slots(region, &upload);
-    send(&upload, &demands.coarse);
+    if (region->split) /* Its pieces bring the data in. */
+        find_transient(region, &demands);
+    else
+        bring_in(region, &demands);
 
     struct ranges *const sets[] = {&demands.sure,          &demands.coarse,  &demands.values,
-                                   &demands.object_writes, &demands.guessed, &upload};
+                                   &demands.object_writes, &demands.guessed};
     for (size_t i = 0; i < sizeof sets / sizeof sets[0]; i++)
         gpucc_ranges_clear(sets[i]);
 }

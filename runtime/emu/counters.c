@@ -99,7 +99,7 @@ static void finish_warp(void)
 static const char *array_at(uintptr_t address)
 {
     for (const gpucc_array *array = profile->launching->arrays; array; array = array->next)
-        if (address - (array->start + array->shift) < array->end - array->start)
+        if (address - (array->running->start + array->running->shift) < array->running->end - array->running->start)
             return array->name;
     return "";
 }

@@ -1,4 +1,5 @@
-/* The emulator as one of the runtime's back ends. All its work is done by the time that a call returns.
+/* The emulator as one of the runtime's back ends. All its work is done by the time that a call returns,
+ * but for the copies of a batch, which wait as long as they may.
  *
  * The program and each shared library have a copy of the emulator. Each copy runs its own module's kernels, and the
  * one that the runtime started first holds the device memory of all. */
@@ -78,6 +79,62 @@ static int copy_on_device(void *to, const void *from, size_t size)
 {
     const int error = gpucc_emu_check_range(from, size);
     return error ? error : copy_to_device(to, from, size);
+}
+
+static bool can_join(int ordinal)
+{
+    (void)ordinal;
+    return true;
+}
+
+static int select_device(int ordinal)
+{
+    (void)ordinal;
+    return 0;
+}
+
+static int copy_between(void *to, int to_ordinal, const void *from, int from_ordinal, size_t size)
+{
+    (void)to_ordinal;
+    (void)from_ordinal;
+    return copy_on_device(to, from, size);
+}
+
+struct waiting_copy {
+    void *to;
+    const void *from;
+    size_t size;
+    bool goes_in;
+};
+
+struct batch {
+    LIST(struct waiting_copy) copies;
+};
+
+static int open_batch(void **batch, bool follows_work)
+{
+    (void)follows_work;
+    *batch = gpucc_allocate(sizeof(struct batch));
+    return 0;
+}
+
+static int add_copy(void *batch, void *to, const void *from, size_t size, bool goes_in)
+{
+    APPEND(((struct batch *)batch)->copies, (struct waiting_copy){to, from, size, goes_in});
+    return 0;
+}
+
+static int finish_batch(void *batch)
+{
+    struct batch *finished = batch;
+    int error = 0;
+    for (size_t i = 0; i < finished->copies.count && !error; i++) {
+        const struct waiting_copy copy = finished->copies.items[i];
+        error = (copy.goes_in ? copy_to_device : copy_to_host)(copy.to, copy.from, copy.size);
+    }
+    free(finished->copies.items);
+    free(finished);
+    return error;
 }
 
 static int fill(void *device, int byte, size_t size)
@@ -164,4 +221,12 @@ const gpucc_backend gpucc_emu_backend = {
     .shared_limit = shared_limit,
     .multiply = multiply,
     .is_device_memory = gpucc_emu_is_device_memory,
+    .can_join = can_join,
+    .select = select_device,
+    .copy_between = copy_between,
+    .allocate_mapped = allocate,
+    .release_mapped = gpucc_emu_release,
+    .open_batch = open_batch,
+    .add_copy = add_copy,
+    .finish_batch = finish_batch,
 };

@@ -114,12 +114,43 @@ int gpucc_reaches(const gpucc_region *region, const gpucc_array *array, const vo
 /* Gives every range device memory, and copies in what is not current there. */
 void gpucc_upload(gpucc_region *region);
 
+/* ---- A loop in pieces: for data that do not fit, and for several devices ---- */
+
+enum {
+    GPUCC_ALL_DEVICES = 0x7fffffff,
+    /* Traits of a loop. */
+    GPUCC_IN_TURNS = 1, /* A piece needs the results of the one before. */
+    GPUCC_PRINTS = 2,
+    /* Traits of a subscript, beside GPUCC_READ and GPUCC_WRITE. */
+    GPUCC_IRREGULAR = 32, /* It is neither affine nor a window's. */
+    GPUCC_COLLIDES = 64   /* Several trips may update one element. */
+};
+
+/* Asked just before gpucc_upload. If the loop has to be split, the next three describe it further. */
+int gpucc_must_split(gpucc_region *region, gpucc_index trips, gpucc_index devices, unsigned traits);
+/* An element that trip `t`, counted from 0, may access. An array with no subscripts is needed in full by each trip.
+ * The formula has + - *, `$0` and on for the values, `any`, `in(a, b)` for anything between the two, `ge(a)` for 1 if a
+ * is not negative and else 0, `if(test, a, b)`, min, max, div, floor and mod. It may start with names: `v1 = t + 1;`. */
+void gpucc_add_subscript(gpucc_array *array, unsigned how, const char *formula, const gpucc_index *values);
+/* How the host combines what two devices have made of a reduction's variable, or of one element of an array. */
+typedef void gpucc_join(void *total, const void *part);
+void gpucc_add_variable_join(gpucc_region *region, const void *variable, gpucc_size size, const void *identity,
+                             gpucc_join *join);
+void gpucc_add_array_join(gpucc_array *array, gpucc_size size, const void *identity, gpucc_join *join);
+/* Gives the trips for the next launch, with their data on the device; or 0 when all have run. The calls below, and
+ * gpucc_device and its kin, then answer for that piece. A loop that is not split is one piece. */
+int gpucc_next_piece(gpucc_region *region, gpucc_index *start, gpucc_index *size);
+
+/* ---- What a launch needs beside its arrays ---- */
+
 /* Device memory that gpucc_end copies to the host variable: for a reduction or a last value. If `element_size` is
  * a pointer's and `is_pointer` is set, it comes back as a host pointer. */
 void *gpucc_result(gpucc_region *region, void *variable, gpucc_size size, int is_pointer);
 /* Device memory for this launch alone, with undefined contents. */
 void *gpucc_scratch(gpucc_region *region, const char *name, gpucc_size size);
-/* The same, filled with zeros. */
+/* How much of that a launch should take at most, where it can choose. */
+gpucc_size gpucc_scratch_room(const gpucc_region *region);
+/* As gpucc_scratch, filled with zeros. */
 void *gpucc_zeroed_scratch(gpucc_region *region, const char *name, gpucc_size size);
 
 /* As gpucc_device, but into a copy of the array as it is before the launch. */

@@ -15,6 +15,7 @@
 #include "gpucc_launch.h"    // grids and GPUCC_LAUNCH
 #include "gpucc_operators.h" // gpucc_sum and the other ways to combine two values
 #include "gpucc_pack.h"      // loads and stores of 16 bytes
+#include "gpucc_pieces.h"    // loops that do not fit, or run on several devices
 #include "gpucc_record.h"    // printf, exit and other calls that the host makes on a kernel's behalf
 #include "gpucc_reduce.h"    // one value from all the threads of a grid
 #include "gpucc_scan.h"      // running totals

@@ -81,11 +81,11 @@ struct gpucc_team_memory {
 // Makes the grid smaller if its teams would need too much.
 inline gpucc_team_memory gpucc_reserve_for_teams(gpucc_region *region, dim3 &grid, dim3 block, long long bytes)
 {
-    constexpr size_t most_shared = 40 << 10, most_global = 256 << 20;
+    constexpr size_t most_shared = 40 << 10;
     const size_t each = static_cast<size_t>(bytes + 15) / 16 * 16, for_block = each * block.y;
     if (for_block <= most_shared)
         return {each, nullptr, for_block};
-    grid.x = gpucc_blocks_along(grid.x, 1, static_cast<long long>(most_global / for_block));
+    grid.x = gpucc_blocks_along(grid.x, 1, static_cast<long long>(gpucc_scratch_room(region) / for_block));
     return {each, static_cast<char *>(gpucc_scratch(region, "the teams' arrays", for_block * grid.x)), 0};
 }
 

@@ -221,6 +221,8 @@ static Expr *integer_bound(const CountedLoop *loop)
 
 Expr *trip_count(const CountedLoop *loop)
 {
+    if (loop->piece_size)
+        return copy_expr(loop->piece_size, NULL);
     Operator op = loop->comparison;
     bool goes_down = op == OP_NOT_EQUAL ? loop->steps_down : op == OP_GREATER || op == OP_GREATER_EQUAL;
     Expr *bound = integer_bound(loop);
@@ -250,6 +252,8 @@ Expr *trip_count(const CountedLoop *loop)
 
 Expr *counter_after(const CountedLoop *loop, Expr *trips)
 {
+    if (loop->piece_start)
+        trips = make_binary(OP_ADD, copy_expr(loop->piece_start, NULL), trips);
     Expr *moved = is_literal(loop->step, 1) ? trips : make_binary(OP_MULTIPLY, trips, copy_expr(loop->step, NULL));
     if (!is_literal(loop->first, 0) || loop->steps_down)
         moved = make_binary(loop->steps_down ? OP_SUBTRACT : OP_ADD, copy_expr(loop->first, NULL), moved);

@@ -15,6 +15,7 @@ typedef struct {
     Expr *bound; // in the type of the comparison
     Expr *step;
     bool steps_down;
+    Expr *piece_start, *piece_size; // in trips, if a kernel is to run only those
 } CountedLoop;
 
 // Also checks that the body neither assigns the counter nor leaves the loop. If it fails, says why.

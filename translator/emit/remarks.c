@@ -4,6 +4,7 @@
 
 #include "analysis/spell.h"
 #include "emit/advice.h"
+#include "emit/split_remarks.h"
 #include "emit/cuda.h"
 #include "ir/walk.h"
 #include "plan/kernel.h"
@@ -382,5 +383,6 @@ void explain_kernel(const KernelPlan *plan)
         explain_packs(plan->region.construct->where, format("kernel '%s'", packed_kernel_name(plan)), plan->packing);
     explain_variables(plan);
     explain_data(plan);
+    explain_split(plan);
     advise_on_speed(plan);
 }

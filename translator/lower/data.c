@@ -28,7 +28,7 @@ Expr *device_pointer(const Lowering *lowering, const Transfer *transfer, const T
                                                            EXPRS(array_of_transfer(lowering, transfer))));
 }
 
-static Expr *with_flag(Expr *flags, bool is_set, const char *name)
+Expr *with_flag(Expr *flags, bool is_set, const char *name)
 {
     Expr *flag = make_symbol(&unsigned_type, name);
     if (!is_set)
@@ -169,6 +169,7 @@ Stmts lower_transfers(Lowering *lowering)
             PUSH(code, describe_for_check(lowering, transfer));
         append_statements(&code, lowering->rehearsal->before_upload);
     }
+    append_statements(&code, describe_split(lowering));
     PUSH(code, call_builtin("gpucc_upload", EXPRS(make_variable(lowering->region))));
     return code;
 }

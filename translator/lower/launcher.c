@@ -244,6 +244,28 @@ static void offer_kernels(Chooser *chooser)
           NULL);
 }
 
+static Var *declare_site(Stmts *code, const char *name, const Construct *construct, unsigned line)
+{
+    PUSH(*code, declare_static(name, runtime_type("gpucc_site", NULL),
+                               EXPRS(make_symbol(pointer_to(&void_type), "GPUCC_BACKEND"), make_string(construct->file),
+                                     make_integer(line))));
+    return LAST(*code)->declaration.variable;
+}
+
+static Stmts list_fused_loops(const Construct *construct)
+{
+    Stmts code = {0};
+    EACH (loop, construct->fused) {
+        unsigned line = construct->line + location_line(loop->where) - location_line(construct->where);
+        if (line == construct->line || construct->is_serial)
+            continue;
+        Var *site = declare_site(&code, "fused_site", construct, line);
+        PUSH(code, call_builtin("gpucc_ran_fused", EXPRS(make_address(make_variable(site)))));
+        code.items[0]->comment = "The profile lists each loop that the kernel runs.";
+    }
+    return code;
+}
+
 static Stmts launch_kernels(Lowering *lowering)
 {
     const KernelPlan *plan = lowering->plan;
@@ -264,13 +286,17 @@ static Stmts launch_kernels(Lowering *lowering)
         has_proven_loops ? "The inner loops are parallel only if what they write is apart from the rest." : NULL;
     chooser.is_separate = is_separate ? define(&chooser.code, comment, "is_separate", &bool_type, is_separate) : NULL;
 
+    Stmts before = chooser.code;
+    chooser.code = (Stmts){0};
     offer_kernels(&chooser);
     Stmts choice = LAST(chooser.candidates).launch;
     for (size_t at = chooser.candidates.count - 1; at-- > 0;)
         choice = STMTS(make_if(chooser.candidates.items[at].condition, make_block(chooser.candidates.items[at].launch),
                                make_block(choice)));
     append_statements(&chooser.code, choice);
-    return chooser.code;
+    append_statements(&chooser.code, list_fused_loops(plan->region.construct));
+    append_statements(&before, for_each_piece(lowering, chooser.code));
+    return before;
 }
 
 // ---- Values that the launcher reads from memory ----
@@ -400,28 +426,6 @@ static Stmts finish(const Lowering *lowering, Var *site, Expr *trips)
     return code;
 }
 
-static Var *declare_site(Stmts *code, const char *name, const Construct *construct, unsigned line)
-{
-    PUSH(*code, declare_static(name, runtime_type("gpucc_site", NULL),
-                               EXPRS(make_symbol(pointer_to(&void_type), "GPUCC_BACKEND"), make_string(construct->file),
-                                     make_integer(line))));
-    return LAST(*code)->declaration.variable;
-}
-
-static Stmts list_fused_loops(const Construct *construct)
-{
-    Stmts code = {0};
-    EACH (loop, construct->fused) {
-        unsigned line = construct->line + location_line(loop->where) - location_line(construct->where);
-        if (line == construct->line || construct->is_serial)
-            continue;
-        Var *site = declare_site(&code, "fused_site", construct, line);
-        PUSH(code, call_builtin("gpucc_ran_fused", EXPRS(make_address(make_variable(site)))));
-        code.items[0]->comment = "The profile lists each loop that the kernel runs.";
-    }
-    return code;
-}
-
 // Widening changes no comparison with zero.
 static Expr *as_written(Expr *count)
 {
@@ -478,7 +482,6 @@ static Stmts launcher_body(Lowering *lowering)
         append_statements(&work, lower_transfers(lowering));
     append_statements(&work, tell_operations(lowering, work));
     append_statements(&work, launch_kernels(lowering));
-    append_statements(&work, list_fused_loops(construct));
     append_statements(&code, with_host_reads(with_stand_ins_replaced(&plan->region, work)));
     append_statements(&code, with_stand_ins_replaced(&plan->region, finish(lowering, site, copy_expr(trips, NULL))));
     return code;
@@ -508,6 +511,7 @@ void lower_kernel(KernelPlan *plan, LoweredUnit *unit)
     close_callees(&lowering);
     EACH (choice, lowering.choices)
         close_function(&lowering, choice.choose);
+    narrow_to_piece(&lowering);
     Launch call = {plan->region.construct, unique_symbol(unit, plan->name), {0}};
     Function *launcher = close_launcher(&lowering, call.symbol, launcher_body(&lowering), &call.arguments);
     launcher->comment = "The host calls this in place of the loop. If it returns 0, the host runs the loop itself.";

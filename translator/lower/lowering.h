@@ -48,6 +48,7 @@ typedef struct {
     Map stack_bytes, stack_pointers; // for each, a bound on its size, and the pointer that stands for it
     Map arrays;                      // Transfer to the launcher's gpucc_array
     Map hidden;                      // device function to the Vars that it is passed beyond its own parameters
+    Var *piece_start, *piece_size; // the trips of the outermost loop that a launch runs; NULL if that is always all
     const Rehearsal *rehearsal;      // NULL without --check
 } Lowering;
 
@@ -183,6 +184,8 @@ void add_results(Lowering *lowering, OpenKernel *kernel);
 
 // data.c
 Stmts lower_transfers(Lowering *lowering);
+// `flags | name`, where there may be no flags yet.
+Expr *with_flag(Expr *flags, bool is_set, const char *name);
 // A static const of the launcher, with these values in braces.
 Stmt *declare_static(const char *name, const Type *type, Exprs values);
 const Transfer *transfer_of(const DataPlan *data, const Place *place, const Var *variable);
@@ -196,6 +199,13 @@ Expr *twins_differ(const Lowering *lowering);
 // weigh.c: the launcher's two tests of whether the host would be faster
 Stmts weigh_work(Lowering *lowering, Var *site);
 Stmt *weigh_copies(const Lowering *lowering);
+
+// split.c
+// Leaves the lowering with a plan whose kernels run a piece of the outermost loop.
+void narrow_to_piece(Lowering *lowering);
+// What the launcher says before the upload.
+Stmts describe_split(const Lowering *lowering);
+Stmts for_each_piece(const Lowering *lowering, Stmts launch);
 
 // closure.c
 // Passes the callees whatever they use from outside, and applies rewrite_updates to them.

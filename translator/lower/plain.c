@@ -58,7 +58,7 @@ static Stmts strided_loops(const Lowering *lowering, const Packing *packing, Exp
         PUSH(code, copy_stmt(stmt, NULL));
     append_statements(&code, note_final_counter(lowering, levels, depth));
 
-    bool is_own_index = depth == 0 && plan->region.trips;
+    bool is_own_index = depth == 0 && plan->region.trips && !plan->split;
     Var *index = is_own_index ? loop->counter : new_local(format("%s_index", loop->counter->name), &long_long_type);
     Exprs trips = outer_trips;
     trips.capacity = trips.count;

@@ -88,15 +88,12 @@ static void check_nesting(const Construct *construct)
 bool check_construct(const Construct *construct)
 {
     unsigned errors = error_count();
-    const Directive *directive = construct->directive;
-    if (find_clause(directive, CLAUSE_DEVICES))
-        error_at(construct->where, "the clause 'devices' is not supported yet");
     EACH (argument, construct->arguments) {
         ClauseKind kind = argument.clause->kind;
         bool is_literal = argument.value->kind == EXPR_INTEGER;
         if ((kind == CLAUSE_COLLAPSE || kind == CLAUSE_TILE || kind == CLAUSE_UNROLL) && !is_literal)
             error_at(argument.where, "'%s' needs a constant", clause_spelling(kind));
-        else if ((kind == CLAUSE_COLLAPSE || kind == CLAUSE_TILE || kind == CLAUSE_BLOCK || kind == CLAUSE_UNROLL) &&
+        else if ((kind == CLAUSE_COLLAPSE || kind == CLAUSE_TILE || kind == CLAUSE_BLOCK || kind == CLAUSE_UNROLL || kind == CLAUSE_DEVICES) &&
                  (!is_integer(argument.value->type) || (is_literal && argument.value->constant.integer < 1)))
             error_at(argument.where, "'%s' needs a positive integer", clause_spelling(kind));
     }

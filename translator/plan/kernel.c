@@ -393,5 +393,7 @@ KernelPlan *plan_kernel(const Program *program, const Construct *construct, Tuni
             if (written->is_written && are_twins(plan, written, other))
                 PUSH(written->twins, other);
     check_combinations(plan);
+    if (error_count() == errors)
+        plan->split = plan_split(plan);
     return error_count() > errors ? NULL : plan;
 }
