@@ -7,8 +7,8 @@
 #include <string.h>
 
 /* The functions come first, in the order of their names. */
-enum kind { BETWEEN, IS_NATURAL, CHOICE, LEAST, GREATEST, QUOTIENT, FLOOR, REMAINDER, SUM, PRODUCT, FIXED, TRIP };
-static const char *const function_names[] = {"in(", "ge(", "if(", "min(", "max(", "div(", "floor(", "mod("};
+enum kind { BETWEEN, IS_NATURAL, IS_ZERO, CHOICE, LEAST, GREATEST, QUOTIENT, FLOOR, REMAINDER, SUM, PRODUCT, FIXED, TRIP };
+static const char *const function_names[] = {"in(", "ge(", "zero(", "if(", "min(", "max(", "div(", "floor(", "mod("};
 
 /* A remainder that wraps around more often is no border's rule. */
 enum { MOST_CUTS = 512, MOST_PERIODS = 4 };
@@ -36,6 +36,7 @@ struct formula {
 
     const char *at;
     const gpucc_index *values;
+    LIST(const char *) value_names; /* in the text */
 };
 
 /* ---- Reading ---- */
@@ -91,12 +92,33 @@ static gpucc_index read_number(struct formula *formula)
     return number;
 }
 
+static size_t name_length(const char *name)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)name[length]) || name[length] == '_')
+        length++;
+    return length;
+}
+
+static gpucc_index read_value(struct formula *formula)
+{
+    const char *name = formula->at;
+    const size_t length = name_length(name);
+    formula->at += length;
+    for (size_t i = 0; i < formula->value_names.count; i++)
+        if (name_length(formula->value_names.items[i]) == length &&
+            strncmp(formula->value_names.items[i], name, length) == 0)
+            return formula->values[i];
+    APPEND(formula->value_names, name);
+    return formula->values[formula->value_names.count - 1];
+}
+
 static struct node *read_sum(struct formula *formula);
 
 static struct node *read_call(struct formula *formula, enum kind kind)
 {
     struct node *operands[3] = {read_sum(formula)};
-    for (size_t i = 1; i < (kind == IS_NATURAL ? 1U : kind == CHOICE ? 3U : 2U); i++) {
+    for (size_t i = 1; i < (kind == IS_NATURAL || kind == IS_ZERO ? 1U : kind == CHOICE ? 3U : 2U); i++) {
         expect(formula, ",");
         operands[i] = read_sum(formula);
     }
@@ -126,7 +148,7 @@ static struct node *read_factor(struct formula *formula)
         return formula->trip;
     if (takes(formula, "any"))
         return add_node(formula, FIXED, NULL, NULL, NULL);
-    return add_number(formula, takes(formula, "$") ? formula->values[read_number(formula)] : read_number(formula));
+    return add_number(formula, takes(formula, "$") ? read_value(formula) : read_number(formula));
 }
 
 static struct node *read_product(struct formula *formula)
@@ -174,6 +196,7 @@ void gpucc_formula_free(struct formula *formula)
         free(node);
     }
     free((void *)formula->named.items);
+    free((void *)formula->value_names.items);
     free(formula);
 }
 
@@ -244,10 +267,13 @@ static struct interval compute(struct formula *formula, struct node *node)
     if (node->kind == FIXED || node->kind == TRIP)
         return node->limits;
     const struct interval a = operand_of(formula, node, 0);
-    if (node->kind == IS_NATURAL) {
-        if (a.low < 0 && a.high >= 0)
+    if (node->kind == IS_NATURAL || node->kind == IS_ZERO) {
+        const bool is_natural = node->kind == IS_NATURAL;
+        const struct interval truth = {a.low >= 0 && (is_natural || a.high == 0),
+                                       a.high >= 0 && (is_natural || a.low <= 0)};
+        if (truth.low < truth.high)
             note_undecided(formula, node);
-        return (struct interval){a.low >= 0, a.high >= 0};
+        return truth;
     }
     if (node->kind == CHOICE && a.low == a.high)
         return operand_of(formula, node, a.low ? 1 : 2);

@@ -38,7 +38,10 @@ static bool lies_in_a_span(const gpucc_region *region, const struct mirror *mirr
 /* The pieces get the rest of the device, with no work left on it that could still use their memory. */
 static void open_common(struct split *split, size_t device)
 {
-    gpucc_region *common = split->stream->common[device] = gpucc_cut_region(split, 0, split->trips, false);
+    struct stream *stream = split->stream;
+    const gpucc_index start = stream->writes_common ? (gpucc_index)device * stream->share : 0;
+    const gpucc_index size = stream->writes_common && stream->share < split->trips - start ? stream->share : split->trips - start;
+    gpucc_region *common = stream->common[device] = gpucc_cut_region(split, start, size, false);
     gpucc_select(gpucc_bank_of(device));
     gpucc_survey(common);
     for (struct mirror *mirror = gpucc_state->bank->newest, *older; mirror; mirror = older) {

@@ -12,7 +12,8 @@ enum { PIECES_IN_FLIGHT = 3 };
 struct stream {
     size_t room, scratch;     /* on each device: for the pieces' mirrors, and for their scratch memory */
     gpucc_index fewest_trips; /* that are worth a piece */
-    bool writes_common;       /* The devices then take turns. */
+    gpucc_index share;        /* of the trips, for each device; no piece crosses from one share into the next */
+    bool writes_common;       /* Each device then runs its own share, in turn. */
     gpucc_index next_start, last_size;
     size_t pieces_cut;
 

@@ -158,6 +158,7 @@ struct stream *gpucc_plan_stream(struct split *split)
     stream->scratch = gpucc_max(room / SCRATCH_SHARE, gpucc_min(room / 3, LEAST_SCRATCH));
     stream->room = room - stream->scratch;
     stream->fewest_trips = (gpucc_index)gpucc_max((size_t)sample / SAMPLE_SHARE, 1);
+    stream->share = (split->trips - 1) / (gpucc_index)split->device_count + 1;
     return stream;
 }
 
@@ -203,10 +204,9 @@ static size_t room_for_piece(const struct split *split, gpucc_index start, gpucc
 struct piece *gpucc_cut_next_piece(struct split *split)
 {
     struct stream *stream = split->stream;
-    const gpucc_index start = stream->next_start, devices = (gpucc_index)split->device_count;
+    const gpucc_index start = stream->next_start, share = stream->share;
     if (start == split->trips)
         return NULL;
-    const gpucc_index share = (split->trips + devices - 1) / devices;
     const gpucc_index end = start - start % share + share, most = (end < split->trips ? end : split->trips) - start;
     const gpucc_index fewest = stream->fewest_trips < most ? stream->fewest_trips : most;
     const gpucc_index size = most_that_fit(split, start, fewest, most, room_for_piece(split, start, fewest));

@@ -2,11 +2,13 @@
 """Compare gpu-cc with plain cc on random annotated programs.
 
 The seed chooses the program, tuned or plain kernels, and the emulator's thread order. A program passes if both builds
-print the same and each of its annotated loops was launched as a kernel.
+print the same and each of its annotated loops was launched as a kernel. It must also print the same in pieces: on several
+devices, and with less memory than it took.
 """
 
 import argparse
 import json
+import re
 import shlex
 import sys
 import tempfile
@@ -18,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tools"))
 
 from generator.steps import Generated, generate
 
-from process import CheckError, Command, succeed
+from process import CheckError, Command, call, succeed
 
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 # If the output were not exact, these would change it.
@@ -48,7 +50,7 @@ def build_unless_refused(gpu_cc: Command, source: Path, program: Generated) -> s
     except CheckError as error:
         if not any(words in str(error) for words in ("depend on each other", "writes the same element")):
             raise
-    source.write_text(program.without_doubtful_directives())
+    source.write_text(on_all_devices(program.without_doubtful_directives()))
     return build(gpu_cc, source, "translated")
 
 
@@ -69,6 +71,25 @@ def check_generator(source: Path) -> None:
     compare(expected, sequential_output(source, *REORDERING))
 
 
+def on_all_devices(text: str) -> str:
+    return re.sub(r"^(\s*#pragma gpu (?:parallel|window))\b", r"\1 devices(all)", text, flags=re.MULTILINE)
+
+
+def check_pieces(folder: Path, expected: str, environment: dict[str, str], peak: int, seed: int) -> None:
+    """A loop that cannot be split may fail under the limit, but what is printed before that must be right."""
+    devices = {"GPUCC_DEVICES": "0,0,0" if seed % 4 == 1 else "0,0"}
+    limit = {"GPUCC_MEMORY_LIMIT": str(max(peak * (4 + seed % 5) // 10, 1))}
+    for settings in devices, limit, devices | limit:
+        outcome = call(["./translated"], folder, environment | settings)
+        is_full = outcome.status == 1 and settings != devices and re.search("out of device|not fit in", outcome.stderr)
+        try:
+            if outcome.status and not is_full:
+                raise CheckError(f"it exited with {outcome.status}\n{outcome.stderr}")
+            compare(expected[: len(outcome.stdout)] if is_full else expected, outcome.stdout)
+        except CheckError as error:
+            raise CheckError(f"with {settings}: {error}") from None
+
+
 def check_translation(source: Path, program: Generated, seed: int, options: argparse.Namespace) -> bool:
     """Returns whether gpu-cc warned of anything."""
     level, order = ["-O0"] if seed % 3 == 0 else [], "reverse" if seed % 2 else "forward"
@@ -80,10 +101,14 @@ def check_translation(source: Path, program: Generated, seed: int, options: argp
         if options.strict and messages:
             raise CheckError(messages)
         outcome = succeed(["./translated"], source.parent, environment)
-        compare(sequential_output(source), outcome.stdout)
-        kernels = json.loads(profile.read_text())["kernels"] if profile.exists() else []
+        expected = sequential_output(source)
+        compare(expected, outcome.stdout)
+        measured = json.loads(profile.read_text()) if profile.exists() else {"kernels": [], "peak_device_bytes": 0}
+        kernels = measured["kernels"]
         if missing := program.kernel_lines - {kernel["line"] for kernel in kernels if kernel["launches"]}:
             raise CheckError(f"no kernel was launched for lines {sorted(missing)}\n{outcome.stderr}")
+        del environment["GPUCC_PROFILE"]
+        check_pieces(source.parent, expected, environment, measured["peak_device_bytes"], seed)
     except CheckError as error:
         raise CheckError(f"{'-O0' if level else 'tuned'}, GPUCC_EMU_ORDER={order}: {error}") from None
     return bool(messages)
@@ -104,7 +129,7 @@ def command_for(seed: int, options: argparse.Namespace) -> str:
 def write(program: Generated, seed: int, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     source = folder / f"random_{seed}.c"
-    source.write_text(program.text)
+    source.write_text(on_all_devices(program.text))
     return source
 
 

@@ -1,12 +1,16 @@
 // An offset is the sum of a part that moves with the trip, which is written out, and a rest, which is only bounded.
 #include "analysis/reaches.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "ir/walk.h"
 #include "support/arena.h"
 #include "support/text.h"
 
-enum { LONGEST_UNNAMED = 24, LONGEST_FORMULA = 2000, LONGEST_BOUND = 12, MOST_TIED_LOOPS = 3 };
+enum { LONGEST_UNNAMED = 32, LONGEST_FORMULA = 2000, LONGEST_BOUND = 12, MOST_TIED_LOOPS = 3 };
+
+static const char name_bytes[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 typedef struct {
     const Atom *trip;
@@ -91,20 +95,28 @@ typedef struct {
     Text definitions;
     size_t name_count;
     Map names; // of atoms and positions
-    Terms values;
+    Map values; // a name to its term
 } Writer;
 
 static const char *write_term(Writer *writer, const Term *term);
 
-static const char *write_value(Writer *writer, const Term *term)
+static const char *name_of(const Atom *atom)
 {
-    if (is_constant(term))
-        return format("%lld", constant_part(term));
-    PUSH_UNIQUE(writer->values, term);
-    size_t at = 0;
-    while (writer->values.items[at] != term)
-        at++;
-    return format("$%zu", at);
+    const Expr *spelling = atom->spelling ? without_implicit_casts(atom->spelling) : NULL;
+    const char *name = !spelling                         ? "value"
+                       : spelling->kind == EXPR_VARIABLE ? spelling->variable->name
+                       : spelling->kind == EXPR_MEMBER   ? spelling->member.field->name
+                                                         : "value";
+    return name && *name && !name[strspn(name, name_bytes)] ? name : "value";
+}
+
+static const char *write_value(Writer *writer, const Atom *atom)
+{
+    const char *name = intern(name_of(atom));
+    for (int repeat = 2; map_get(&writer->values, name); repeat++)
+        name = intern(format("%s_%d", name_of(atom), repeat));
+    map_put(&writer->values, name, term_of(atom));
+    return format("$%s", name);
 }
 
 static const char *named(Writer *writer, const char *text)
@@ -132,7 +144,7 @@ static const char *write_operand(Writer *writer, const Term *term)
     if (!map_get(&writer->names, position))
         map_put(&writer->names, position, named(writer, write_term(writer, position)));
     const char *name = map_get(&writer->names, position);
-    return sum_of(is_negated ? format("-%s", name) : name, write_value(writer, fixed));
+    return sum_of(is_negated ? format("-%s", name) : name, write_term(writer, fixed));
 }
 
 static const char *write_condition(Writer *writer, const Condition *condition)
@@ -140,10 +152,8 @@ static const char *write_condition(Writer *writer, const Condition *condition)
     switch (condition->kind) {
     case CONDITION_NONNEGATIVE:
         return format("ge(%s)", write_operand(writer, condition->term));
-    case CONDITION_ZERO: {
-        const char *from_below = write_operand(writer, condition->term);
-        return format("ge(%s) * ge(%s)", from_below, write_operand(writer, times(condition->term, -1)));
-    }
+    case CONDITION_ZERO:
+        return format("zero(%s)", write_operand(writer, condition->term));
     case CONDITION_AND: {
         const char *first = write_condition(writer, condition->a);
         return format("%s * %s", first, write_condition(writer, condition->b));
@@ -160,7 +170,7 @@ static const char *write_between(Writer *writer, const Term *low, const Term *hi
     if (!low || !high)
         return "any";
     const char *first = write_term(writer, low);
-    return low == high ? first : format("in(%s, %s)", first, write_term(writer, high));
+    return format("in(%s, %s)", first, write_term(writer, high));
 }
 
 static const char *write_computed(Writer *writer, const Atom *atom)
@@ -177,13 +187,21 @@ static const char *write_atom(Writer *writer, const Atom *atom)
 {
     if (atom == writer->motion->trip)
         return "t";
-    if (!is_computed(atom) && atom->low == atom->high && atom->low)
-        return format("(%s)", write_term(writer, atom->low));
-    if (!is_computed(atom))
+    if (atom->origin.newest && !is_computed(atom))
         return write_between(writer, atom->low, atom->high);
     if (!map_get(&writer->names, atom))
-        map_put(&writer->names, atom, write_computed(writer, atom));
+        map_put(&writer->names, atom, is_computed(atom) ? write_computed(writer, atom) : write_value(writer, atom));
     return map_get(&writer->names, atom);
+}
+
+static const char *write_monomial(Writer *writer, const Monomial *monomial)
+{
+    Strings parts = {0};
+    if (llabs(monomial->coefficient) != 1 || !monomial->atoms[0])
+        PUSH(parts, format("%lld", llabs(monomial->coefficient)));
+    for (size_t i = 0; i < MAX_DEGREE && monomial->atoms[i]; i++)
+        PUSH(parts, write_atom(writer, monomial->atoms[i]));
+    return format(monomial->coefficient < 0 ? "-%s" : "%s", join(parts, " * "));
 }
 
 // The monomial without its invariant atoms, or only with those.
@@ -201,23 +219,22 @@ static const char *write_term(Writer *writer, const Term *term)
 {
     Terms factors = {0};
     const char *sum = "0";
-    for (size_t i = 0; i < term->count; i++)
-        PUSH_UNIQUE(factors, factor_of(&term->monomials[i], false));
-    EACH (factor, factors) {
-        const Term *scale = constant(0);
-        Strings parts = {0};
-        if (is_constant(factor))
+    for (size_t i = 0; i < term->count; i++) {
+        const Term *factor = factor_of(&term->monomials[i], false), *scale = constant(0);
+        if (!is_constant(factor) && CONTAINS(factors, factor))
             continue;
-        for (size_t i = 0; i < term->count; i++)
-            if (factor_of(&term->monomials[i], false) == factor)
-                scale = add(scale, factor_of(&term->monomials[i], true));
-        if (scale != constant(1) && scale != constant(-1))
-            PUSH(parts, write_value(writer, scale));
-        for (size_t i = 0; i < MAX_DEGREE && factor->monomials[0].atoms[i]; i++)
-            PUSH(parts, write_atom(writer, factor->monomials[0].atoms[i]));
-        sum = sum_of(sum, format(scale == constant(-1) ? "-%s" : "%s", join(parts, " * ")));
+        PUSH(factors, factor);
+        for (size_t j = i; j < term->count; j++)
+            if (factor_of(&term->monomials[j], false) == factor)
+                scale = add(scale, factor_of(&term->monomials[j], true));
+        if (is_constant(factor) || scale->count == 1) {
+            sum = sum_of(sum, write_monomial(writer, &term->monomials[i]));
+            continue;
+        }
+        const char *first = write_term(writer, scale);
+        sum = sum_of(sum, format("(%s) * %s", first, write_term(writer, factor)));
     }
-    return sum_of(sum, write_value(writer, invariant_part(term)));
+    return sum;
 }
 
 // An inner loop's start often moves with the trip as its length does, and the two cancel at its last trip.
@@ -296,16 +313,18 @@ static Subscript write_subscript(Motion *motion, const Reach *reach)
     Writer writer = {.motion = motion};
     const char *sum = write_moving(&writer, reach->moving, reach->access->loop, MOST_TIED_LOOPS);
     const Term *width = subtract(reach->high, reach->low);
-    if (is_invariant(width) && !is_invariant(reach->low)) {
+    if (width == constant(0) || (is_invariant(width) && !is_invariant(reach->low))) {
         sum = sum_of(sum, write_term(&writer, reach->low));
-        sum = sum_of(sum, write_between(&writer, constant(0), width));
+        sum = sum_of(sum, width->count ? write_between(&writer, constant(0), width) : "0");
     } else {
         sum = sum_of(sum, write_between(&writer, reach->low, reach->high));
     }
     Subscript subscript = {reach->reads, reach->writes,
-                           .formula = format("%s%s", text_string(&writer.definitions), sum), .values = writer.values};
+                           .formula = format("%s%s", text_string(&writer.definitions), sum)};
     if (strlen(subscript.formula) > LONGEST_FORMULA)
         return (Subscript){reach->reads, reach->writes, .formula = "any"};
+    for (const char *at = strchr(subscript.formula, '$'); at; at = strchr(at + 1, '$'))
+        PUSH_UNIQUE(subscript.values, map_get(&writer.values, intern(substring(at + 1, strspn(at + 1, name_bytes)))));
     return subscript;
 }
 

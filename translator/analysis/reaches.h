@@ -8,7 +8,7 @@
 typedef struct {
     bool reads, writes;
     const char *formula;
-    Terms values; // invariant
+    Terms values; // of the names in it, as they first appear
 } Subscript;
 
 typedef struct {

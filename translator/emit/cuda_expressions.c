@@ -389,6 +389,21 @@ static Spelling spell_variable(Printer *printer, const Var *variable)
                       is_compound ? PRECEDENCE_COMMA : PRECEDENCE_POSTFIX, OP_NONE};
 }
 
+// A long string may go on in the next line after a semicolon.
+static const char *quote_in_parts(const char *bytes, size_t size)
+{
+    enum { LONGEST_WHOLE = 160 };
+    Strings parts = {0};
+    size_t start = 0;
+    for (size_t at = 2; size > LONGEST_WHOLE && at < size; at++)
+        if (bytes[at - 2] == ';' && bytes[at - 1] == ' ') {
+            PUSH(parts, quote_bytes(bytes + start, at - start));
+            start = at;
+        }
+    PUSH(parts, quote_bytes(bytes + start, size - start));
+    return join(parts, BREAK);
+}
+
 Spelling spell_expression(Printer *printer, Expr *expr)
 {
     switch (expr->kind) {
@@ -397,7 +412,7 @@ Spelling spell_expression(Printer *printer, Expr *expr)
         return constant_name(printer, expr) ? postfix(constant_name(printer, expr), expr->type)
                                             : spell_value(printer, expr);
     case EXPR_STRING:
-        return postfix(quote_bytes(expr->string.bytes, expr->string.size),
+        return postfix(quote_in_parts(expr->string.bytes, expr->string.size),
                        array_of(with_const(&char_type, !printer->is_host), (long long)expr->string.size + 1));
     case EXPR_VARIABLE:
         return spell_variable(printer, expr->variable);
