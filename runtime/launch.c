@@ -12,9 +12,16 @@
 
 enum { FEWEST_TICKETS = 64, MAX_BLOCKS_PER_MULTIPROCESSOR = 16 };
 
+/* How much a launch needs is known only after its arrays have taken their room. */
 void *gpucc_scratch(gpucc_region *region, const char *name, gpucc_size size)
 {
-    const struct block block = gpucc_block_for(name, size);
+    struct block block =
+        gpucc_state->backend->allocate_mapped ? gpucc_block_by_evicting(size) : gpucc_block_for(name, size);
+    if (!block.address && gpucc_first_warning_at(region->site))
+        gpucc_warning("the device has no room left for the %zu bytes of %s, so the kernel reaches them in the host's "
+                      "memory, which is slower", size, name);
+    if (!block.address)
+        block = gpucc_mapped_block(name, size);
     APPEND(gpucc_running_piece(region)->blocks, block);
     return block.address;
 }

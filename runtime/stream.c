@@ -150,6 +150,15 @@ static void note_writable(struct ranges *written)
     }
 }
 
+/* What a launch has taken beyond its part comes out of the next pieces' room. */
+static size_t excess_scratch(const struct stream *stream, const gpucc_region *region)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < region->blocks.count; i++)
+        bytes += region->blocks.items[i].device ? region->blocks.items[i].size : 0;
+    return bytes - gpucc_min(bytes, gpucc_scratch_in_stream(stream));
+}
+
 static void unload(struct split *split, struct piece *piece)
 {
     gpucc_select(&piece->bank);
@@ -160,6 +169,7 @@ static void unload(struct split *split, struct piece *piece)
     gpucc_state->batch = NULL;
     if (!split->joins_results)
         gpucc_collect_results(split, piece);
+    piece->bytes += excess_scratch(split->stream, piece->region);
     APPEND(split->stream->launched, piece);
 }
 

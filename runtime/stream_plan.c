@@ -66,8 +66,8 @@ static void tell_of_mapping(const struct split *split)
 {
     for (const gpucc_array *array = split->whole->arrays; array; array = array->next)
         if (array->is_mapped && gpucc_first_warning_at(split->whole->site))
-            gpucc_warning("'%s' does not fit on the device, and an iteration uses parts of it that lie far apart, so "
-                          "the kernel reaches it in the host's memory, which is slower",
+            gpucc_warning("'%s' does not fit on the device, and a piece of the loop uses parts of it that lie far apart, "
+                          "so the kernel reaches it in the host's memory, which is slower",
                           array->name);
 }
 

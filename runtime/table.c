@@ -176,7 +176,7 @@ void gpucc_evict(struct mirror *mirror)
 
 /* Evicts idle mirrors, the least recently used first, until the block fits. Resident data go last; they return when
  * a kernel needs them. */
-static struct block block_by_evicting(size_t size)
+struct block gpucc_block_by_evicting(size_t size)
 {
     struct table *table = &gpucc_state->table;
     struct block block = gpucc_block_try(size);
@@ -208,7 +208,7 @@ static _Noreturn void out_of_memory(const char *name, size_t size)
 
 struct block gpucc_block_for(const char *name, size_t size)
 {
-    const struct block block = block_by_evicting(size);
+    const struct block block = gpucc_block_by_evicting(size);
     if (!block.address)
         out_of_memory(name, size);
     return block;
@@ -285,7 +285,7 @@ void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, bool is_mapp
             span = roomy;
     }
     if (!block.address)
-        block = block_by_evicting(block_size_for(span, aligned));
+        block = gpucc_block_by_evicting(block_size_for(span, aligned));
     if (!block.address) {
         /* There is no room for the old mirrors beside the new one, so their data go by way of the host. What the
          * region has already placed in them needs its room again. */

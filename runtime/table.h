@@ -22,7 +22,7 @@ struct mirror {
 /* Pieces this close share a block and a copy, where there are many: the gap moves faster than a copy starts. */
 enum { NEARBY_BYTES = 64 << 10, MANY_PIECES = 8 };
 
-/* These three work on the selected bank. */
+/* These four work on the selected bank. */
 struct mirror *gpucc_mirror_at(uintptr_t address);
 /* Gives the range one mirror, in use by this region, by merging those that it overlaps. `aligned` is the host address
  * that a new mirror should put on a GPUCC_DEVICE_ALIGNMENT boundary: a multiple of 16. A mapped one is host memory. */
@@ -31,6 +31,8 @@ void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, bool is_mapp
 void gpucc_adopt(uintptr_t start, uintptr_t end, uintptr_t device);
 /* Device memory, for which idle mirrors may be evicted; or an error that names it. */
 struct block gpucc_block_for(const char *name, size_t size);
+/* The same, with a null address in place of the error. */
+struct block gpucc_block_by_evicting(size_t size);
 /* Brings back what it has, and frees it. */
 void gpucc_evict(struct mirror *mirror);
 /* A kernel has written these bytes in the selected bank, so the others' copies no longer count. */

@@ -56,7 +56,8 @@ inline dim3 gpucc_choose_teams(const gpucc_region *region, long long iterations,
 inline unsigned gpucc_choose_parts(const gpucc_region *region, dim3 block, long long iterations, long long trips)
 {
     const long long room = gpucc_threads_to_fill(region) / gpucc_max(iterations * block.x, 1);
-    return static_cast<unsigned>(gpucc_max(gpucc_min(room, trips / block.x / 16), 1));
+    const long long fitting = static_cast<long long>(gpucc_scratch_room(region)) / gpucc_max(iterations * 16, 1);
+    return static_cast<unsigned>(gpucc_max(gpucc_min(room, trips / block.x / 16, fitting), 1));
 }
 
 inline dim3 gpucc_team_grid(dim3 block, long long iterations, unsigned parts = 1)

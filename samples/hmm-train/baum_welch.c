@@ -29,7 +29,7 @@ static float log_gaussian(const Mixtures *mixtures, long g, const float *frame)
 
 static void score_states(const Mixtures *mixtures, const Batch *batch, float *score)
 {
-#pragma gpu parallel name(score_states)
+#pragma gpu parallel devices(all) name(score_states)
     for (int c = 0; c < batch->columns; c++) {
         const Column column = batch->column[c];
 #pragma gpu loop
@@ -143,7 +143,7 @@ static void add_to_sums(const Mixtures *mixtures, const Batch *batch, const floa
 {
     const int dimensions = mixtures->dimensions;
     assert(dimensions > 0);
-#pragma gpu parallel collapse(2) per(thread) name(add_to_sums)
+#pragma gpu parallel collapse(2) per(thread) devices(all) name(add_to_sums)
     for (int c = 0; c < batch->columns; c++)
         for (int m = 0; m < mixtures->most_in_state; m++) {
             const Column column = batch->column[c];

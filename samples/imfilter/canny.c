@@ -24,7 +24,7 @@ static int direction_of(int gx, int gy)
 // Each is a magnitude times DIRECTIONS, plus a direction. In colour, the strongest channel counts.
 static void find_gradients(const Image *in, Border border, int *gradient)
 {
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++) {
             int strongest = -1;
@@ -50,7 +50,7 @@ static int magnitude_at(const int *gradient, int width, int height, int x, int y
 
 static void keep_ridges(const int *gradient, int width, int height, int low, int high, unsigned char *edge)
 {
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) {
             int around[3][3];
@@ -70,7 +70,7 @@ static void keep_ridges(const int *gradient, int width, int height, int low, int
 static bool spread_edges(const unsigned char *edge, int width, int height, unsigned char *next)
 {
     bool has_spread = false;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) {
             bool joins = false;
@@ -96,7 +96,7 @@ void filter_canny(const Image *in, Image *out, Settings settings)
         keep_ridges(gradient, width, height, (int)settings.low, (int)settings.high, edge);
         while (spread_edges(edge, width, height, next) && spread_edges(next, width, height, edge)) {
         }
-#pragma gpu parallel
+#pragma gpu parallel devices(all)
         for (int i = 0; i < size; i++)
             out->PIXELS[i] = edge[i] == EDGE ? WHITE : 0;
     }

@@ -9,7 +9,7 @@
 void filter_min(const Image *in, Image *out, int size, Border border)
 {
     int radius = size / 2;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -27,7 +27,7 @@ void filter_min(const Image *in, Image *out, int size, Border border)
 void filter_max(const Image *in, Image *out, int size, Border border)
 {
     int radius = size / 2;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -45,7 +45,7 @@ void filter_max(const Image *in, Image *out, int size, Border border)
 void filter_midpoint(const Image *in, Image *out, int size, Border border)
 {
     int radius = size / 2;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -67,7 +67,7 @@ void filter_mean(const Image *in, Image *out, int size, Border border)
 {
     int radius = size / 2;
     int n = size * size;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -83,7 +83,7 @@ void filter_stddev(const Image *in, Image *out, int size, Border border)
 {
     int radius = size / 2;
     int n = size * size;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -117,7 +117,7 @@ static void count_levels(uint16_t count[LEVELS], const Image *in, int x, int y, 
 void filter_median(const Image *in, Image *out, int size, Border border)
 {
     int middle = size * size / 2;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -136,7 +136,7 @@ void filter_trimmed(const Image *in, Image *out, int size, Border border)
 {
     int dropped = size - 1;
     int kept = size * size - 2 * dropped;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -159,7 +159,7 @@ void filter_trimmed(const Image *in, Image *out, int size, Border border)
 // The smallest of the most frequent values.
 void filter_mode(const Image *in, Image *out, int size, Border border)
 {
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -185,7 +185,7 @@ void filter_binomial(const Image *in, Image *out, int size, Border border)
     for (int k = 1; k < size; k++)
         weight[k] = weight[k - 1] * (uint64_t)(size - k) / (uint64_t)k;
 
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -206,7 +206,7 @@ void filter_binomial(const Image *in, Image *out, int size, Border border)
 void filter_sobel(const Image *in, Image *out, int size, Border border)
 {
     (void)size;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {

@@ -13,7 +13,7 @@ void filter_gaussian(const Image *in, Image *out, Settings settings)
         total += exp(-k * k / (2 * settings.sigma * settings.sigma));
     for (int k = -radius; k <= radius; k++)
         weight[radius + k] = (float)(exp(-k * k / (2 * settings.sigma * settings.sigma)) / total);
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -34,7 +34,7 @@ void filter_bilateral(const Image *in, Image *out, Settings settings)
     int radius = settings.size / 2;
     float by_distance = (float)(-0.5 / (settings.sigma * settings.sigma));
     float by_color = (float)(-0.5 / (settings.sigma_color * settings.sigma_color));
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {

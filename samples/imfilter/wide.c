@@ -41,7 +41,7 @@ static int value_of_rank(const Image *in, int x, int y, int c, int radius, Borde
 
 void wide_median(const Image *in, Image *out, int size, Border border)
 {
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++)
@@ -52,7 +52,7 @@ void wide_median(const Image *in, Image *out, int size, Border border)
 void wide_trimmed(const Image *in, Image *out, int size, Border border)
 {
     int radius = size / 2, dropped = size - 1, kept = size * size - 2 * dropped;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {
@@ -71,7 +71,7 @@ void wide_trimmed(const Image *in, Image *out, int size, Border border)
 void wide_mode(const Image *in, Image *out, int size, Border border)
 {
     int radius = size / 2;
-#pragma gpu window
+#pragma gpu window devices(all)
     for (int y = 0; y < in->height; y++)
         for (int x = 0; x < in->width; x++)
             for (int c = 0; c < in->channels; c++) {

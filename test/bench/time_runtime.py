@@ -7,6 +7,8 @@ For a GPU machine without gpu-cc, use `--prepare DIR --arch ARCH` here and run D
 import argparse
 import shutil
 import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from bench import gpu_name
@@ -14,14 +16,21 @@ from contenders import HERE, BenchError, run
 from timing import new_parser, run_script, say
 
 
-def measure(options: argparse.Namespace, scratch: Path) -> None:
+@dataclass(frozen=True)
+class Program:
+    name: str
+    sources: Sequence[str | Path]
+    peer: Path  # in CUDA
+
+
+def measure_program(measured: Program, options: argparse.Namespace, scratch: Path) -> None:
     is_cuda = options.prepare or (not options.small and gpu_name() and shutil.which("nvcc"))
-    program = (options.prepare or scratch) / "runtime-costs"
+    program = (options.prepare or scratch) / measured.name
     program.parent.mkdir(parents=True, exist_ok=True)
-    command = [options.build / "bin/gpu-cc", "-O2", *sorted(HERE.glob("runtime/*.c")), "-o", program]
+    command = [options.build / "bin/gpu-cc", "-O2", *measured.sources, "-o", program]
     if is_cuda:
-        peer = scratch / "by_hand.o"
-        run(["nvcc", "-O3", f"-arch={options.arch or 'native'}", "-c", HERE / "peers/by_hand.cu", "-o", peer])
+        peer = scratch / "peer.o"
+        run(["nvcc", "-O3", f"-arch={options.arch or 'native'}", "-c", measured.peer, "-o", peer])
         run([*command, peer, "-s", "--backend=cuda", *([f"--arch={options.arch}"] if options.arch else [])])
     else:
         say("This only checks the answers, on the emulator. The times mean nothing.")
@@ -30,8 +39,16 @@ def measure(options: argparse.Namespace, scratch: Path) -> None:
         raise BenchError(f"{program.name} failed")
 
 
-if __name__ == "__main__":
-    parser = new_parser(__doc__)
+def measure(options: argparse.Namespace, scratch: Path) -> None:
+    measure_program(Program("runtime-costs", sorted(HERE.glob("runtime/*.c")), HERE / "peers/by_hand.cu"), options, scratch)
+
+
+def parse_options(about: str | None) -> argparse.Namespace:
+    parser = new_parser(about)
     parser.add_argument("--prepare", type=Path, metavar="DIR", help="only compile, into a folder that runs elsewhere")
     parser.add_argument("--arch", help="such as sm_90")
-    run_script(measure, parser.parse_args())
+    return parser.parse_args()
+
+
+if __name__ == "__main__":
+    run_script(measure, parse_options(__doc__))

@@ -14,16 +14,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { N = 2500001 }; // two lanes of several chunks, and an odd piece
+enum { N = 2500001 }; // several chunks for each worker, and an odd piece
 
 #ifdef REAL_CUDA
 
 #define SAME(ours, theirs) _Static_assert((int)(ours) == (int)(theirs), #theirs)
 SAME(GPUCC_OUT_OF_MEMORY, cudaErrorMemoryAllocation);
 SAME(CUDART_INSUFFICIENT_DRIVER, cudaErrorInsufficientDriver);
-SAME(CUDART_HOST_TO_DEVICE, cudaMemcpyHostToDevice);
-SAME(CUDART_DEVICE_TO_HOST, cudaMemcpyDeviceToHost);
-SAME(CUDART_DEVICE_TO_DEVICE, cudaMemcpyDeviceToDevice);
+SAME(CUDART_BY_ADDRESS, cudaMemcpyDefault);
+SAME(CUDART_STREAM_NON_BLOCKING, cudaStreamNonBlocking);
 SAME(CUDART_LIMIT_STACK_SIZE, cudaLimitStackSize);
 SAME(CUDART_MULTIPROCESSOR_COUNT, cudaDevAttrMultiProcessorCount);
 SAME(CUDART_THREADS_PER_MULTIPROCESSOR, cudaDevAttrMaxThreadsPerMultiProcessor);
@@ -64,8 +63,9 @@ static struct copy {
     void *to;
     const void *from;
     size_t size;
-} queue[256];
-static size_t queued, finished, allocations, waits;
+} queue[512];
+static size_t queued, finished, allocations, waits, peers_enabled, peer_bytes;
+static _Thread_local int selected;
 
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -83,9 +83,14 @@ static unsigned finish(size_t count)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 const char *cudaGetErrorString(unsigned error) { return "mock error"; }
 unsigned cudaGetLastError(void) { return 0; }
-unsigned cudaGetDeviceCount(int *count) { *count = 1; return 0; }
-unsigned cudaGetDevice(int *device) { return *device = 0; }
-unsigned cudaSetDevice(int device) { return 0; }
+unsigned cudaGetDeviceCount(int *count) { *count = 2; return 0; }
+unsigned cudaGetDevice(int *device) { *device = selected; return 0; }
+unsigned cudaSetDevice(int device) { selected = device; return 0; }
+unsigned cudaDeviceCanAccessPeer(int *can, int device, int peer) { *can = 1; return 0; }
+unsigned cudaDeviceEnablePeerAccess(int peer, unsigned flags) { peers_enabled += peer != selected; return 0; }
+unsigned cudaStreamCreateWithFlags(struct CUstream_st **stream, unsigned flags) { *stream = (void *)queue; return 0; }
+unsigned cudaStreamWaitEvent(struct CUstream_st *stream, struct CUevent_st *event, unsigned flags) { return 0; }
+unsigned cudaFreeHost(void *host) { free(host); return 0; }
 unsigned cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) { return 0; }
 unsigned cudaDeviceGetAttribute(int *value, unsigned attribute, int device) { *value = 1024; return 0; }
 unsigned cudaDeviceGetLimit(size_t *value, unsigned limit) { return 0; }
@@ -116,6 +121,13 @@ unsigned cudaMemcpy(void *to, const void *from, size_t size, unsigned kind)
     return finish(queued);
 }
 
+unsigned cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size)
+{
+    CHECK(to_device == selected && from_device != selected);
+    peer_bytes += size;
+    return cudaMemcpy(to, from, size, CUDART_BY_ADDRESS);
+}
+
 unsigned cudaEventCreateWithFlags(struct CUevent_st **event, unsigned flags)
 {
     *event = calloc(1, sizeof **event);
@@ -141,6 +153,24 @@ static void add_one(bool keep, int *a)
     for (int *device = gpucc_device(array), i = 0; i < N; i++)
         device[i]++;
     gpucc_end(region);
+}
+
+static void add_one_on_all_devices(int *a)
+{
+    gpucc_region *region = begin(true);
+    gpucc_array *array = use(region, a, GPUCC_READ | GPUCC_OVERWRITE, 0, N);
+    CHECK(gpucc_must_split(region, N, GPUCC_ALL_DEVICES, 0));
+    gpucc_add_subscript(array, GPUCC_READ | GPUCC_WRITE, "t", NULL);
+    gpucc_upload(region);
+    int pieces = 0;
+    for (gpucc_index start, size; gpucc_next_piece(region, &start, &size); pieces++) {
+        CHECK(selected == pieces);
+        finish(queued);
+        for (int *device = gpucc_device(array); size > 0; size--)
+            device[start++]++;
+    }
+    gpucc_end(region);
+    CHECK(pieces == 2 && selected == 0);
 }
 
 int main(void)
@@ -175,6 +205,13 @@ int main(void)
     add_one(true, a);
     gpucc_host_unknown();
     CHECK(waits == before + 2 && counts_from(a, N, 7));
+
+    // With no GPUCC_DEVICES, `all` finds the second GPU, which takes its half from the first, and gives it back.
+    add_one(true, a);
+    add_one_on_all_devices(a);
+    add_one_on_all_devices(a);
+    add_one(false, a);
+    CHECK(counts_from(a, N, 11) && peers_enabled == 2 && peer_bytes == N / 2 * sizeof(int) * 2);
     return 0;
 }
 

@@ -177,7 +177,7 @@ int main(int argc, char **argv)
         program(STEPS, 0);
         gpucc_host_unknown();
         check_slice((struct slice){0, SIZE});
-        CHECK(table_is_empty() && gpucc_state->bytes_in_use == 0);
+        CHECK(table_is_empty() && gpucc_state->devices[0].bytes_in_use == 0);
     }
     CHECK(gpucc_state->peak_bytes <= gpucc_state->memory_limit);
     free(memory);

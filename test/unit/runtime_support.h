@@ -107,8 +107,10 @@ static inline bool moved(unsigned long long in, unsigned long long out)
 static inline bool table_is_empty(void)
 {
     const struct table *table = &gpucc_state->table;
-    return !gpucc_holds_data() && !table->mirrors.root && !table->current.root && !table->stale.root &&
-           !table->kept.root && !table->shadowed.root && !table->writable.root && !table->patches.root &&
+    EACH_BANK (bank)
+        if (bank->mirrors.root || bank->held.root || bank->shadowed.root || bank->patches.root)
+            return false;
+    return !gpucc_holds_data() && !table->current.root && !table->stale.root && !table->kept.root && !table->writable.root &&
            !table->files.root && !table->sections.root && !table->created.root && !table->copied_out.root &&
            !table->owed.root;
 }

@@ -254,7 +254,7 @@ static void a_sliding_window_is_not_copied_at_each_step(void)
 static void idle_data_make_room(void)
 {
     int *resident = new_ints(N), *kept = new_ints(N);
-    gpucc_state->memory_limit = gpucc_state->bytes_in_use + 2 * (size_t)BYTES + 1000;
+    gpucc_state->memory_limit = gpucc_state->devices[0].bytes_in_use + 2 * (size_t)BYTES + 1000;
     gpucc_scope *scope = gpucc_open(&site, GPUCC_DATA, 1);
     gpucc_section(scope, GPUCC_COPY, "resident", resident, 0, N, sizeof(int));
     increment(true, resident, 0, N);

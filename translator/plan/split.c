@@ -23,20 +23,18 @@ static bool can_host_join(Fold fold, const Type *type)
     return fold != FOLD_FUNCTION && is_arithmetic(type) && type->kind != TYPE_COMPLEX;
 }
 
-static bool has_atomics(const Trace *trace, const Place *place)
-{
-    EACH (access, trace->accesses)
-        if (access->is_atomic && access->place == place)
-            return true;
-    return false;
-}
-
+// A helper's statement is one collision, whichever arrays it is given.
 static bool collides(const KernelPlan *plan, const Place *place)
 {
-    EACH (collision, plan->nest.dependences.collisions)
-        if (collision.place == place)
+    Accesses accesses = accesses_to(plan->trace, place);
+    EACH (access, accesses) {
+        if (access->is_atomic)
             return true;
-    return has_atomics(plan->trace, place);
+        EACH (collision, plan->nest.dependences.collisions)
+            if (collision.place == place || (access->update && access->update->statement == collision.update->statement))
+                return true;
+    }
+    return false;
 }
 
 static const char *reason_for_turns(const KernelPlan *plan)
@@ -78,7 +76,9 @@ static SplitArray plan_array(const KernelPlan *plan, const Transfer *transfer)
     SplitArray array = {transfer, reaches_of(accesses, plan->nest.levels.items[0].loop, transfer->unit),
                         .collides = collides(plan, transfer->place)};
     bool is_window = plan->region.construct->directive->kind == DIRECTIVE_WINDOW;
-    array.is_irregular = array.reaches.is_indirect || (!array.reaches.is_regular && !is_window);
+    const Scan *scan = scan_in(plan->sharings);
+    bool is_appended = scan && !scan->compacted && is_appended_to(scan, transfer->place);
+    array.is_irregular = !is_appended && (array.reaches.is_indirect || (!array.reaches.is_regular && !is_window));
     array.join = array.collides ? common_update(accesses, transfer->place) : NULL;
     return array;
 }

@@ -102,18 +102,24 @@ static void results(int n, Peak *peak)
            chain.scale, chain.shift);
 }
 
+static void tally(int *counts, int key)
+{
+    counts[key]++;
+}
+
 static void tables(int n)
 {
     unsigned char *pixels = new_bytes(4 * n);
     int *curve = new_ints(LEVELS), *out = new_ints(4 * n), *counts = new_ints(LEVELS), *a = new_ints(n);
-    int *lowest = new_ints(50), *where = new_ints(1001), kept[400], count = 0, total = 7;
+    int *lowest = new_ints(50), *where = new_ints(1001), *by_place = new_ints(10), *kept = new_ints(n), count = 0, total = 7;
     struct {
         int count, sum;
     } *bins = calloc(10, sizeof *bins);
 #pragma gpu parallel devices(all)
     for (int i = 0; i < 4 * n; i++) {
         out[i] = curve[pixels[i]];
-        counts[pixels[i]]++;
+        tally(counts, pixels[i]);
+        tally(by_place, i % 10);
     }
 #pragma gpu parallel devices(all)
     for (int i = 0; i < n; i++) {
@@ -128,7 +134,7 @@ static void tables(int n)
     }
 #pragma gpu parallel devices(all)
     for (int i = 0; i < n; i++)
-        if (a[i] < 8)
+        if (a[i] < 800)
             kept[count++] = i;
 #pragma gpu parallel devices(all)
     for (int i = 0; i < n; i++) {
@@ -141,6 +147,7 @@ static void tables(int n)
             printf("total %d at %d\n", a[i], i);
     print_ints("out", out, 4 * n);
     print_ints("counts", counts, LEVELS);
+    print_ints("by place", by_place, 10);
     print_ints("lowest", lowest, 50);
     print_ints("where", where, 1001);
     print_ints("bins", (int *)bins, 20);
