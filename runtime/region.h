@@ -103,6 +103,7 @@ struct gpucc_region {
     struct split *split;   /* NULL unless it runs in pieces, which are regions too */
     gpucc_region *running; /* the piece that is being launched */
     gpucc_region *whole;   /* of a piece */
+    size_t halo;           /* of a piece: room that a new mirror gets on each side, in bytes */
     struct ranges watched; /* of a piece: bytes of which only changes may come back */
 
     /* The needs as sets of bytes, from the upload on. */

@@ -179,6 +179,30 @@ static void load_all(struct split *split, struct shares *shares)
     gpucc_ranges_clear(&joined);
 }
 
+/* The most that two neighbouring shares have in common of one array, where that is a small part of them. */
+static size_t halo_between(const gpucc_region *first, const gpucc_region *second)
+{
+    size_t halo = 0;
+    for (const gpucc_array *a = first->arrays, *b = second->arrays; a; a = a->next, b = b->next) {
+        const uintptr_t start = gpucc_max(a->start, b->start), end = gpucc_min(a->end, b->end);
+        if (start < end && end - start <= (a->end - a->start) / 4)
+            halo = gpucc_max(halo, end - start);
+    }
+    return halo;
+}
+
+/* Under a limit, mirrors get that room only where it is not missed. */
+static void leave_room_for_halos(const struct split *split, struct shares *shares)
+{
+    const size_t halo = split->device_count > 1 ? halo_between(shares->pieces[0].region, shares->pieces[1].region) : 0;
+    for (size_t i = 0; i < split->device_count; i++) {
+        gpucc_region *region = shares->pieces[i].region;
+        if (region->link_count == 0 &&
+            gpucc_bytes_for(region) + 2 * halo * region->spans.count <= gpucc_state->memory_limit / 4 * 3)
+            region->halo = halo;
+    }
+}
+
 struct shares *gpucc_plan_shares(struct split *split, bool is_pressed)
 {
     struct shares *shares = gpucc_allocate(sizeof *shares);
@@ -196,6 +220,7 @@ struct shares *gpucc_plan_shares(struct split *split, bool is_pressed)
             return NULL;
         }
     }
+    leave_room_for_halos(split, shares);
     find_contested(split, shares);
     shares->take_turns = split->traits & GPUCC_IN_TURNS || !can_merge(split, shares);
     return shares;

@@ -83,11 +83,28 @@ bool gpucc_next_span(const gpucc_region *region, size_t *index, struct span *joi
     return true;
 }
 
+/* What a step of a time loop writes, the next reads with a halo. That room must not make it join another mirror. */
+static struct span with_halo(const gpucc_region *region, struct span span, size_t next)
+{
+    struct ranges *mirrors = &gpucc_state->bank->mirrors;
+    const size_t halo = region->halo;
+    if (halo == 0 || span.start < halo || gpucc_ranges_overlap(mirrors, span.start, span.end))
+        return span;
+    if (!gpucc_ranges_overlap(mirrors, span.start - halo, span.start))
+        span.start -= halo;
+    if (!gpucc_ranges_overlap(mirrors, span.end, span.end + halo) &&
+        (next == region->spans.count || span.end + halo <= region->spans.items[next].start))
+        span.end += halo;
+    return span;
+}
+
 static void place_spans(gpucc_region *region)
 {
     struct span span;
-    for (size_t index = 0; gpucc_next_span(region, &index, &span);)
+    for (size_t index = 0; gpucc_next_span(region, &index, &span);) {
+        span = with_halo(region, span, index);
         gpucc_place(span.start, span.end, span.linked ? 0 : span.aligned, span.is_mapped, span.name);
+    }
 }
 
 static void find_shifts(gpucc_region *region)

@@ -40,6 +40,12 @@ class Run:
             }
             expect(len(lines) >= count, f"{len(lines)} loops of {file} ran as kernels {launches}+ times, not {count}")
 
+    def expect_devices(self, count: int) -> None:
+        """The widest kernel ran on so many devices."""
+        if self.profile is not None:
+            widest = max(kernel["devices"] for kernel in self.profile["kernels"])
+            expect(widest == count, f"the widest kernel ran on {widest} devices, not {count}")
+
     def expect_copies(self, to_device: float, to_host: float) -> None:
         """At most so many bytes were copied."""
         if self.profile is not None:

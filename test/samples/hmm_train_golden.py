@@ -62,6 +62,12 @@ def five_passes(sample: Sample) -> None:
         expect_close(averages(run), [float(row[2]) for row in rows if row[0] == model], 1e-4, model)
 
 
+def two_devices(sample: Sample) -> None:
+    run = sample.run("--batch-cells", 100000, *job(sample, "tied", RECORDINGS), GPUCC_DEVICES="0,0")
+    expect_models(sample.folder / "out/tied.mmf", SPEECH / "expected/tied.iter1.mmf")
+    run.expect_devices(2)
+
+
 def batches_keep_the_models_on_the_device(sample: Sample) -> None:
     run = sample.run("--batch-cells", 100000, *job(sample, "mix4", RECORDINGS))
     expect_models(sample.folder / "out/mix4.mmf", SPEECH / "expected/mix4.iter1.mmf")
@@ -122,6 +128,7 @@ if __name__ == "__main__":
     main(
         models_of_herest,
         five_passes,
+        two_devices,
         batches_keep_the_models_on_the_device,
         feature_formats,
         files_as_people_save_them,

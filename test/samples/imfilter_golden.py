@@ -59,5 +59,18 @@ def sixteen_bits(sample: Sample) -> None:
         expect(ours.maximum == 65535 and max(errors) <= 129, f"{name} is off by {max(errors)} at 16 bits")
 
 
+def in_pieces(sample: Sample) -> None:
+    """On three devices, and in less memory than the picture takes, the result is the same."""
+    source = sample.write("in.pgm", read_picture(DATA / "camera.pgm").crop(200, 0, 100, 500).netpbm())
+    for options in (["median", "--size", 5, "--border", "mirror"], ["mean", "--border", "wrap"], ["open"], ["canny"]):
+        sample.run(*options, source, "whole.pgm")
+        shared = sample.run(*options, source, "shared.pgm", GPUCC_DEVICES="0,0,0")
+        limited = sample.run(*options, source, "limited.pgm", GPUCC_MEMORY_LIMIT="48K")
+        pictures = {(sample.folder / f"{name}.pgm").read_bytes() for name in ("whole", "shared", "limited")}
+        expect(len(pictures) == 1, f"{options[0]} differs in pieces")
+        shared.expect_devices(3)
+        expect(not limited.profile or limited.profile["peak_device_bytes"] <= 48 << 10, "the limit is not kept")
+
+
 if __name__ == "__main__":
-    main(exact_results, blurs_of_opencv, opening_and_closing, sixteen_bits)
+    main(exact_results, blurs_of_opencv, opening_and_closing, sixteen_bits, in_pieces)
