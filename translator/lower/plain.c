@@ -59,7 +59,10 @@ static Stmts strided_loops(const Lowering *lowering, const Packing *packing, Exp
     append_statements(&code, note_final_counter(lowering, levels, depth));
 
     bool is_own_index = depth == 0 && plan->region.trips && !plan->split;
-    Var *index = is_own_index ? loop->counter : new_local(format("%s_index", loop->counter->name), &long_long_type);
+    const char *name = depth ? loop->counter->name : plan->region.written.counter->name;
+    Var *index =
+        is_own_index ? loop->counter
+                     : new_local(format(depth == 0 && plan->split ? "%s_in_piece" : "%s_index", name), &long_long_type);
     Exprs trips = outer_trips;
     trips.capacity = trips.count;
     PUSH(trips, make_variable(index));
@@ -76,7 +79,6 @@ static Stmts strided_loops(const Lowering *lowering, const Packing *packing, Exp
     append_statements(&body, depth + 1 < levels.count ? strided_loops(lowering, packing, trips)
                                                       : statements_of(copy_stmt(loop->loop->loop.body, NULL)));
 
-    const char *name = depth ? loop->counter->name : plan->region.written.counter->name;
     Stmt *strided = axis < plan->axes
                         ? counting_loop(index, thread_along(axis), trip_count(loop), threads_along(axis), body)
                         : counting_loop(index, make_integer(0), trip_count(loop), NULL, body);

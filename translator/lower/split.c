@@ -48,6 +48,8 @@ static const Window *narrow_window(const Lowering *lowering, const Window *whole
     Window *window = COPY(whole);
     size_t axis = outermost_axis(window->level_on);
     narrow_levels(lowering, &window->levels);
+    window->facts = assuming(window->facts, nonnegative(subtract(whole->levels.items[0].most_trips,
+                                                                 variable_term(lowering->piece_size))));
     COPY_ITEMS(window->margins);
     EACH (margin, window->margins)
         window->margins.items[margin_at].term =

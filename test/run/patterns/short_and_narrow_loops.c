@@ -11,7 +11,8 @@ struct cell {
 
 static void channels_backwards(int *pixels, int n)
 {
-// CUDA: c_index < 3
+// CUDA: c_in_piece < piece_size
+// CUDA: long long trips = CHANNELS;
 #pragma gpu parallel
     for (int c = CHANNELS - 1; c >= 0; c--)
         for (int x = 0; x < n; x++)
