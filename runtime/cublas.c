@@ -53,9 +53,8 @@ const char *gpucc_cublas_multiply(size_t element_size, int m, int n, int k, gpuc
         return cublas.obstacle = "cuBLAS does not start";
     const bool is_float = element_size == sizeof(float);
     const void *zero = is_float ? (const void *)floats : doubles, *one = (const char *)zero + element_size;
-    return (is_float ? cublas.of_floats : cublas.of_doubles)(*handle, a.is_transposed, b.is_transposed, m, n, k,
-                                                             one, a.first, a.leading, b.first, b.leading, zero, product,
-                                                             m)
+    return (is_float ? cublas.of_floats : cublas.of_doubles)(*handle, a.is_transposed, b.is_transposed, m, n, k, one,
+                                                             a.first, a.leading, b.first, b.leading, zero, product, m)
                ? "cuBLAS refuses it"
                : NULL;
 }

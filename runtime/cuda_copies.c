@@ -1,8 +1,9 @@
 /* Copies between the host and an NVIDIA GPU.
  *
  * Pageable memory copies at a fraction of the bus's speed, so a large copy goes through pinned buffers, a chunk at a
- * time. One core cannot keep the bus busy, so several threads share the chunks. Each has a stream of its own, and two
- * buffers: it fills or empties one while the other crosses the bus. The program's own memory is never pinned, as it may
+ * time. One core cannot keep the bus busy, so several threads share the chunks. Each has two buffers: it fills or
+ * empties one while the other crosses the bus. They share one stream for each direction, as a change of stream or of
+ * direction leaves the bus idle. The program's own memory is never pinned, as it may
  * be freed or remapped out of sight. */
 #include "cuda_copies.h"
 
@@ -15,11 +16,12 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-enum { CHUNK_BYTES = 1 << 20, LEAST_BYTES_A_WORKER = 4 << 20, MOST_WORKERS = 12 };
+enum { CHUNK_BYTES = 2 << 20, LEAST_BYTES_A_WORKER = 4 << 20, MOST_WORKERS = 16 };
 
 struct batch {
     int ordinal;
     struct CUevent_st *after; /* NULL if it follows nothing */
+    bool has_waited[2];       /* the stream of that direction has, for `after` */
     size_t bytes_left;
     unsigned error;
 };
@@ -33,77 +35,76 @@ struct copy {
     struct copy *next;
 };
 
-/* What a worker has on one device. */
-struct channel {
-    struct CUstream_st *stream;
-    struct CUevent_st *crossed[2];
-};
-
 struct worker {
     bool prefers_in; /* so that both directions of the bus are at work */
     int ordinal;
     void *buffers;
-    struct channel channels[MAX_DEVICES];
+    struct CUevent_st *crossed[MAX_DEVICES][2]; /* for each buffer */
 };
 
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_work, has_news;
-    struct copy *queues[2]; /* by `goes_in` */
+    struct copy *queues[2]; /* by `goes_in`, as are the streams */
+    struct CUstream_st *streams[MAX_DEVICES][2];
     size_t bytes_queued, started, running;
     struct worker workers[MOST_WORKERS];
-} pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER, .has_news = PTHREAD_COND_INITIALIZER};
+} pool = {
+    .lock = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER, .has_news = PTHREAD_COND_INITIALIZER};
 
 /* ---- A worker ---- */
 
 static unsigned prepare(struct worker *worker, int ordinal)
 {
-    struct channel *channel = &worker->channels[ordinal];
     unsigned error = worker->ordinal == ordinal ? 0 : cudaSetDevice(ordinal);
     worker->ordinal = ordinal;
     if (!error && !worker->buffers)
         error = cudaMallocHost(&worker->buffers, (size_t)2 * CHUNK_BYTES);
-    if (!error && !channel->stream)
-        error = cudaStreamCreateWithFlags(&channel->stream, CUDART_STREAM_NON_BLOCKING);
     for (size_t i = 0; i < 2; i++)
-        if (!error && !channel->crossed[i])
-            error = cudaEventCreateWithFlags(&channel->crossed[i], CUDART_EVENT_DISABLE_TIMING);
+        if (!error && !worker->crossed[ordinal][i])
+            error = cudaEventCreateWithFlags(&worker->crossed[ordinal][i], CUDART_EVENT_DISABLE_TIMING);
     return error;
 }
 
 static unsigned start_crossing(struct worker *worker, const struct copy *chunk, size_t side)
 {
     const struct batch *batch = chunk->batch;
-    const struct channel *channel = &worker->channels[batch->ordinal];
+    struct CUstream_st *stream = pool.streams[batch->ordinal][chunk->goes_in];
     unsigned error = prepare(worker, batch->ordinal);
     if (error)
         return error;
     char *pinned = (char *)worker->buffers + side * CHUNK_BYTES;
     if (chunk->goes_in)
         memcpy(pinned, chunk->from, chunk->size);
-    if (batch->after)
-        error = cudaStreamWaitEvent(channel->stream, batch->after, 0);
-    if (!error)
-        error = cudaMemcpyAsync(chunk->goes_in ? chunk->to : pinned, chunk->goes_in ? pinned : chunk->from, chunk->size,
-                                CUDART_BY_ADDRESS, channel->stream);
-    return error ? error : cudaEventRecord(channel->crossed[side], channel->stream);
+    error = cudaMemcpyAsync(chunk->goes_in ? chunk->to : pinned, chunk->goes_in ? pinned : chunk->from, chunk->size,
+                            CUDART_BY_ADDRESS, stream);
+    return error ? error : cudaEventRecord(worker->crossed[batch->ordinal][side], stream);
 }
 
 static unsigned finish_crossing(struct worker *worker, const struct copy *chunk, size_t side)
 {
-    const unsigned error = cudaEventSynchronize(worker->channels[chunk->batch->ordinal].crossed[side]);
+    const unsigned error = cudaEventSynchronize(worker->crossed[chunk->batch->ordinal][side]);
     if (!error && !chunk->goes_in)
         memcpy(chunk->to, (char *)worker->buffers + side * CHUNK_BYTES, chunk->size);
     return error;
 }
 
-/* One of no size if there is none. These two need the pool's lock. */
+/* Not sooner, or the chunks of earlier batches would wait too. This and the next two need the pool's lock. */
+static void follow_work(struct batch *batch, bool goes_in)
+{
+    if (batch->after && !batch->has_waited[goes_in] && !batch->error)
+        batch->error = cudaStreamWaitEvent(pool.streams[batch->ordinal][goes_in], batch->after, 0);
+    batch->has_waited[goes_in] = true;
+}
+
+/* One of no size if there is none. */
 static struct copy take_chunk(const struct worker *worker)
 {
     struct copy **queue = &pool.queues[pool.queues[worker->prefers_in] ? worker->prefers_in : !worker->prefers_in];
     struct copy *copy = *queue;
     if (!copy)
         return (struct copy){0};
+    follow_work(copy->batch, copy->goes_in);
     struct copy chunk = *copy;
     chunk.size = gpucc_min(chunk.size, CHUNK_BYTES);
     copy->to += chunk.size;
@@ -194,11 +195,18 @@ int gpucc_cuda_add_copy(void *batch, void *to, const void *from, size_t size, bo
 {
     static size_t most;
     most = most ? most : most_workers();
+    const int ordinal = ((struct batch *)batch)->ordinal;
+    if (ordinal >= MAX_DEVICES)
+        return (int)cudaMemcpy(to, from, size, CUDART_BY_ADDRESS);
+    struct CUstream_st **stream = &pool.streams[ordinal][goes_in];
+    const unsigned error = *stream ? 0 : cudaStreamCreateWithFlags(stream, CUDART_STREAM_NON_BLOCKING);
+    if (error)
+        return (int)error;
     pthread_mutex_lock(&pool.lock);
     const size_t wanted = gpucc_min((pool.bytes_queued + size - 1) / LEAST_BYTES_A_WORKER + 1, most);
     if (pool.started < wanted)
         start_workers(wanted);
-    if (pool.started == 0 || ((struct batch *)batch)->ordinal >= MAX_DEVICES) {
+    if (pool.started == 0) {
         pthread_mutex_unlock(&pool.lock);
         return (int)cudaMemcpy(to, from, size, CUDART_BY_ADDRESS);
     }

@@ -7,7 +7,21 @@
 #include <string.h>
 
 /* The functions come first, in the order of their names. */
-enum kind { BETWEEN, IS_NATURAL, IS_ZERO, CHOICE, LEAST, GREATEST, QUOTIENT, FLOOR, REMAINDER, SUM, PRODUCT, FIXED, TRIP };
+enum kind {
+    BETWEEN,
+    IS_NATURAL,
+    IS_ZERO,
+    CHOICE,
+    LEAST,
+    GREATEST,
+    QUOTIENT,
+    FLOOR,
+    REMAINDER,
+    SUM,
+    PRODUCT,
+    FIXED,
+    TRIP
+};
 static const char *const function_names[] = {"in(", "ge(", "zero(", "if(", "min(", "max(", "div(", "floor(", "mod("};
 
 /* A remainder that wraps around more often is no border's rule. */

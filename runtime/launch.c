@@ -19,7 +19,8 @@ void *gpucc_scratch(gpucc_region *region, const char *name, gpucc_size size)
         gpucc_state->backend->allocate_mapped ? gpucc_block_by_evicting(size) : gpucc_block_for(name, size);
     if (!block.address && gpucc_first_warning_at(region->site))
         gpucc_warning("the device has no room left for the %zu bytes of %s, so the kernel reaches them in the host's "
-                      "memory, which is slower", size, name);
+                      "memory, which is slower",
+                      size, name);
     if (!block.address)
         block = gpucc_mapped_block(name, size);
     APPEND(gpucc_running_piece(region)->blocks, block);
@@ -29,7 +30,8 @@ void *gpucc_scratch(gpucc_region *region, const char *name, gpucc_size size)
 void *gpucc_result(gpucc_region *region, void *variable, gpucc_size size, int is_pointer)
 {
     void *device = gpucc_scratch(region, "a result", size);
-    APPEND(gpucc_running_piece(region)->results, (struct result){variable, size, is_pointer && size == sizeof(void *), device, NULL});
+    APPEND(gpucc_running_piece(region)->results,
+           (struct result){variable, size, is_pointer && size == sizeof(void *), device, NULL});
     return device;
 }
 

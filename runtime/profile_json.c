@@ -63,7 +63,8 @@ static void print_kernels(FILE *out, const struct profile *profile)
         fprintf(out,
                 ", \"launches\": %llu, \"threads\": %llu, \"devices\": %d, \"seconds\": %.9f, \"bytes\": %llu, "
                 "\"operations\": %.0f}",
-                kernel->launches, kernel->threads, __builtin_popcountll(kernel->devices), kernel->seconds, kernel->bytes, kernel->operations);
+                kernel->launches, kernel->threads, __builtin_popcountll(kernel->devices), kernel->seconds,
+                kernel->bytes, kernel->operations);
     }
 }
 

@@ -68,8 +68,11 @@ void gpucc_region_free(gpucc_region *region)
 gpucc_array *gpucc_declare(gpucc_region *region, const char *name, const void *pointer, gpucc_size element_size)
 {
     gpucc_array *array = gpucc_allocate(sizeof *array);
-    *array = (gpucc_array){
-        .region = region, .name = name, .pointer = (uintptr_t)pointer, .element_size = gpucc_max(element_size, 1), .running = array};
+    *array = (gpucc_array){.region = region,
+                           .name = name,
+                           .pointer = (uintptr_t)pointer,
+                           .element_size = gpucc_max(element_size, 1),
+                           .running = array};
     *region->last_array = array;
     region->last_array = &array->next;
     return array;

@@ -154,7 +154,8 @@ void gpucc_split_free(struct split *split)
     free(split);
 }
 
-/* ---- Results. The variables themselves are left alone until the end, as the host may yet have to run the loop. ---- */
+/* ---- Results. The variables themselves are left alone until the end, as the host may yet have to run the loop. ----
+ */
 
 static const struct join *join_at(const struct split *split, uintptr_t address)
 {

@@ -33,8 +33,8 @@ struct block {
     struct device *device; /* NULL for host memory that kernels reach over the bus */
 };
 
-/* Mirrors on one device, with at most one for each host byte. A device has a bank of its own, and so has each piece of a
- * loop that passes through it. Every map is keyed by host address. */
+/* Mirrors on one device, with at most one for each host byte. A device has a bank of its own, and so has each piece of
+ * a loop that passes through it. Every map is keyed by host address. */
 struct bank {
     struct device *device;
     struct bank *next;      /* The first device's own leads to all the others. */

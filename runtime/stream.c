@@ -40,7 +40,8 @@ static void open_common(struct split *split, size_t device)
 {
     struct stream *stream = split->stream;
     const gpucc_index start = stream->writes_common ? (gpucc_index)device * stream->share : 0;
-    const gpucc_index size = stream->writes_common && stream->share < split->trips - start ? stream->share : split->trips - start;
+    const gpucc_index size =
+        stream->writes_common && stream->share < split->trips - start ? stream->share : split->trips - start;
     gpucc_region *common = stream->common[device] = gpucc_cut_region(split, start, size, false);
     gpucc_select(gpucc_bank_of(device));
     gpucc_survey(common);

@@ -66,9 +66,10 @@ static void tell_of_mapping(const struct split *split)
 {
     for (const gpucc_array *array = split->whole->arrays; array; array = array->next)
         if (array->is_mapped && gpucc_first_warning_at(split->whole->site))
-            gpucc_warning("'%s' does not fit on the device, and a piece of the loop uses parts of it that lie far apart, "
-                          "so the kernel reaches it in the host's memory, which is slower",
-                          array->name);
+            gpucc_warning(
+                "'%s' does not fit on the device, and a piece of the loop uses parts of it that lie far apart, "
+                "so the kernel reaches it in the host's memory, which is slower",
+                array->name);
 }
 
 /* ---- Which arrays are streamed ---- */
@@ -118,8 +119,8 @@ static void choose_streamed(struct split *split, gpucc_index sample, size_t room
         if (!array->is_streamed && (whole->link_count > 0 || is_narrow(split, array, sample, room)))
             stream_with_its_kin(whole, array);
     for (size_t i = 0; i < whole->needs.count; i++)
-        split->stream->writes_common |=
-            whole->needs.items[i].how & WRITES && whole->needs.items[i].array && !whole->needs.items[i].array->is_streamed;
+        split->stream->writes_common |= whole->needs.items[i].how & WRITES && whole->needs.items[i].array &&
+                                        !whole->needs.items[i].array->is_streamed;
 }
 
 /* Returns the bytes that they take. */

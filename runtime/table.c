@@ -202,8 +202,8 @@ static _Noreturn void out_of_memory(const char *name, size_t size)
     char limit[64] = "";
     if (gpucc_state->memory_limit != SIZE_MAX)
         snprintf(limit, sizeof limit, ", and GPUCC_MEMORY_LIMIT is %zu", gpucc_state->memory_limit);
-    gpucc_error("out of device memory: '%s' needs %zu bytes, %zu are in use%s", name, size, gpucc_state->bank->device->bytes_in_use,
-                limit);
+    gpucc_error("out of device memory: '%s' needs %zu bytes, %zu are in use%s", name, size,
+                gpucc_state->bank->device->bytes_in_use, limit);
 }
 
 struct block gpucc_block_for(const char *name, size_t size)

@@ -271,8 +271,8 @@ void gpucc_upload(gpucc_region *region)
     else
         bring_in(region, &demands);
 
-    struct ranges *const sets[] = {&demands.sure,          &demands.coarse,  &demands.values,
-                                   &demands.object_writes, &demands.guessed};
+    struct ranges *const sets[] = {&demands.sure, &demands.coarse, &demands.values, &demands.object_writes,
+                                   &demands.guessed};
     for (size_t i = 0; i < sizeof sets / sizeof sets[0]; i++)
         gpucc_ranges_clear(sets[i]);
 }

@@ -129,8 +129,9 @@ enum {
 /* Asked just before gpucc_upload. If the loop has to be split, the next three describe it further. */
 int gpucc_must_split(gpucc_region *region, gpucc_index trips, gpucc_index devices, unsigned traits);
 /* An element that trip `t`, counted from 0, may access. An array with no subscripts is needed in full by each trip.
- * The formula has + - *, min, max, div, floor, mod, `any`, `in(a, b)` for anything between the two, and `if(test, a, b)`,
- * where `ge(a)` and `zero(a)` compare with 0 and give 1 or 0. It may start with definitions, as `v1 = t + 1;`. Each
+ * The formula has + - *, min, max, div, floor, mod, `any`, `in(a, b)` for anything between the two, and `if(test, a,
+ * b)`, where `ge(a)` and `zero(a)` compare with 0 and give 1 or 0. It may start with definitions, as `v1 = t + 1;`.
+ * Each
  * `$name` takes the next of the values where it first appears. */
 void gpucc_add_subscript(gpucc_array *array, unsigned how, const char *formula, const gpucc_index *values);
 /* How the host combines what two devices have made of a reduction's variable, or of one element of an array. */

@@ -106,7 +106,8 @@ template <class T> struct gpucc_copies {
 };
 
 // Fewer blocks, if their threads' copies would take too much memory.
-inline void gpucc_fit_copies(const gpucc_region *region, const gpucc_array *array, size_t element_size, dim3 &grid, dim3 block)
+inline void gpucc_fit_copies(const gpucc_region *region, const gpucc_array *array, size_t element_size, dim3 &grid,
+                             dim3 block)
 {
     const size_t for_block = 2 * (gpucc_written_bytes(array).size + element_size) * block.x * block.y;
     const long long room = gpucc_min(64 << 20, static_cast<long long>(gpucc_scratch_room(region)));

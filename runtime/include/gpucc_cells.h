@@ -43,7 +43,8 @@ inline gpucc_cells gpucc_plan_cells(gpucc_region *region, long long rows, long l
         cells.tiles = unsigned(gpucc_ceil_div(rows, side)) * cells.tiles_across;
         // One block joins a tile's parts, which must take less time than they do.
         const long long room = product ? 1 : 2 * multiprocessors / (cells.tiles * batch);
-        const long long part_bytes = static_cast<long long>(total_bytes) * side * cells.tile_columns * cells.tiles * batch;
+        const long long part_bytes =
+            static_cast<long long>(total_bytes) * side * cells.tile_columns * cells.tiles * batch;
         parts = gpucc_max(gpucc_min(room, steps / (4 * side), scratch / part_bytes), 1);
         if (cells.tiles * batch * parts >= multiprocessors && rows > side / 2 && columns > cells.tile_columns / 2)
             break;

@@ -40,7 +40,9 @@ def measure_program(measured: Program, options: argparse.Namespace, scratch: Pat
 
 
 def measure(options: argparse.Namespace, scratch: Path) -> None:
-    measure_program(Program("runtime-costs", sorted(HERE.glob("runtime/*.c")), HERE / "peers/by_hand.cu"), options, scratch)
+    measure_program(
+        Program("runtime-costs", sorted(HERE.glob("runtime/*.c")), HERE / "peers/by_hand.cu"), options, scratch
+    )
 
 
 def parse_options(about: str | None) -> argparse.Namespace:

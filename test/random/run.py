@@ -2,8 +2,8 @@
 """Compare gpu-cc with plain cc on random annotated programs.
 
 The seed chooses the program, tuned or plain kernels, and the emulator's thread order. A program passes if both builds
-print the same and each of its annotated loops was launched as a kernel. It must also print the same in pieces: on several
-devices, and with less memory than it took.
+print the same and each of its annotated loops was launched as a kernel. It must also print the same in pieces: on
+several devices, and with less memory than it took.
 """
 
 import argparse

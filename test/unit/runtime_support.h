@@ -110,9 +110,9 @@ static inline bool table_is_empty(void)
     EACH_BANK (bank)
         if (bank->mirrors.root || bank->held.root || bank->shadowed.root || bank->patches.root)
             return false;
-    return !gpucc_holds_data() && !table->current.root && !table->stale.root && !table->kept.root && !table->writable.root &&
-           !table->files.root && !table->sections.root && !table->created.root && !table->copied_out.root &&
-           !table->owed.root;
+    return !gpucc_holds_data() && !table->current.root && !table->stale.root && !table->kept.root &&
+           !table->writable.root && !table->files.root && !table->sections.root && !table->created.root &&
+           !table->copied_out.root && !table->owed.root;
 }
 
 /* Runs one case, which must leave nothing behind. */

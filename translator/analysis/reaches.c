@@ -56,11 +56,10 @@ static bool atom_moves(Motion *motion, const Atom *atom)
         return atom == motion->trip;
     if (!map_get(&motion->moving, atom))
         map_put(&motion->moving, atom,
-                truth(atom->kind == ATOM_COUNTER
-                          ? moving_part(motion, atom->high)->count > 0
-                          : is_computed(atom) && (moving_part(motion, atom->a)->count ||
-                                                  moving_part(motion, atom->b)->count ||
-                                                  condition_moves(motion, atom->condition))));
+                truth(atom->kind == ATOM_COUNTER ? moving_part(motion, atom->high)->count > 0
+                                                 : is_computed(atom) && (moving_part(motion, atom->a)->count ||
+                                                                         moving_part(motion, atom->b)->count ||
+                                                                         condition_moves(motion, atom->condition))));
     return map_get(&motion->moving, atom) == truth(true);
 }
 
@@ -82,7 +81,8 @@ static bool is_regular(Motion *motion, const Term *term, bool is_dividend, Map *
                 !is_regular(motion, atom->b, false, seen))
                 return false;
         }
-        if (moving && is_dividend && (monomial->atoms[1] || (monomial->coefficient != 1 && monomial->coefficient != -1)))
+        if (moving && is_dividend &&
+            (monomial->atoms[1] || (monomial->coefficient != 1 && monomial->coefficient != -1)))
             return false;
     }
     return true;
@@ -94,7 +94,7 @@ typedef struct {
     Motion *motion;
     Text definitions;
     size_t name_count;
-    Map names; // of atoms and positions
+    Map names;  // of atoms and positions
     Map values; // a name to its term
 } Writer;
 
@@ -175,8 +175,9 @@ static const char *write_between(Writer *writer, const Term *low, const Term *hi
 
 static const char *write_computed(Writer *writer, const Atom *atom)
 {
-    static const char *const functions[] = {[ATOM_CHOICE] = "if",  [ATOM_MIN] = "min",           [ATOM_MAX] = "max",
-                                            [ATOM_DIVIDE] = "div", [ATOM_FLOOR_DIVIDE] = "floor", [ATOM_REMAINDER] = "mod"};
+    static const char *const functions[] = {
+        [ATOM_CHOICE] = "if",          [ATOM_MIN] = "min",      [ATOM_MAX] = "max", [ATOM_DIVIDE] = "div",
+        [ATOM_FLOOR_DIVIDE] = "floor", [ATOM_REMAINDER] = "mod"};
     const char *test = atom->condition ? format("%s, ", write_condition(writer, atom->condition)) : "";
     const char *a = write_operand(writer, atom->a);
     const char *call = format("%s(%s%s, %s)", functions[atom->kind], test, a, write_operand(writer, atom->b));

@@ -4,8 +4,8 @@
 
 #include "analysis/spell.h"
 #include "emit/advice.h"
-#include "emit/split_remarks.h"
 #include "emit/cuda.h"
+#include "emit/split_remarks.h"
 #include "ir/walk.h"
 #include "plan/kernel.h"
 #include "support/diagnostics.h"

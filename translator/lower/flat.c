@@ -97,7 +97,8 @@ OpenKernel lower_runs(Lowering *lowering)
         if (collision.remedy == REMEDY_COPIES)
             PUSH(kernel.host,
                  call_builtin("gpucc_fit_copies",
-                              EXPRS(make_variable(lowering->region), array_of_transfer(lowering, transfer_of(&plan->data, collision.place, NULL)),
+                              EXPRS(make_variable(lowering->region),
+                                    array_of_transfer(lowering, transfer_of(&plan->data, collision.place, NULL)),
                                     make_integer(collision.update->target->type->size), make_variable(kernel.grid),
                                     make_variable(kernel.block))));
     Var *item = new_local("item", &long_long_type);

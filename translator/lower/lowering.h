@@ -48,7 +48,7 @@ typedef struct {
     Map stack_bytes, stack_pointers; // for each, a bound on its size, and the pointer that stands for it
     Map arrays;                      // Transfer to the launcher's gpucc_array
     Map hidden;                      // device function to the Vars that it is passed beyond its own parameters
-    Var *piece_start, *piece_size; // the trips of the outermost loop that a launch runs; NULL if that is always all
+    Var *piece_start, *piece_size;   // the trips of the outermost loop that a launch runs; NULL if that is always all
     const Rehearsal *rehearsal;      // NULL without --check
 } Lowering;
 

@@ -60,8 +60,8 @@ static Stmts strided_loops(const Lowering *lowering, const Packing *packing, Exp
 
     bool is_own_index = depth == 0 && plan->region.trips && !plan->split;
     const char *name = depth ? loop->counter->name : plan->region.written.counter->name;
-    Var *index =
-        is_own_index ? loop->counter
+    Var *index = is_own_index
+                     ? loop->counter
                      : new_local(format(depth == 0 && plan->split ? "%s_in_piece" : "%s_index", name), &long_long_type);
     Exprs trips = outer_trips;
     trips.capacity = trips.count;

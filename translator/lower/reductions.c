@@ -96,9 +96,9 @@ static Expr *value_before_loop(const Lowering *lowering, Var *variable)
 {
     const Transfer *transfer =
         variable->type->kind == TYPE_POINTER ? transfer_of(&lowering->plan->data, NULL, variable) : NULL;
-    return transfer
-               ? device_pointer(lowering, transfer, variable->type)
-               : make_builtin(with_const(variable->type, false), "gpucc_host_value_at", EXPRS(make_address(make_variable(variable))));
+    return transfer ? device_pointer(lowering, transfer, variable->type)
+                    : make_builtin(with_const(variable->type, false), "gpucc_host_value_at",
+                                   EXPRS(make_address(make_variable(variable))));
 }
 
 static void add_selection(const Lowering *lowering, const Choice *choice, OpenKernel *kernel)

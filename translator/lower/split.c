@@ -1,5 +1,5 @@
-// A loop that may run in pieces. Its kernels take the outermost loop's trips from `piece_start` on, so whatever the plan
-// says of the first trip moves there, and the launcher launches them once for each piece.
+// A loop that may run in pieces. Its kernels take the outermost loop's trips from `piece_start` on, so whatever the
+// plan says of the first trip moves there, and the launcher launches them once for each piece.
 #include "lower/lowering.h"
 
 #include "analysis/spell.h"
@@ -7,7 +7,8 @@
 #include "support/arena.h"
 
 #define COPY(pointer) arena_copy(pointer, sizeof *(pointer))
-#define COPY_ITEMS(list) ((list).items = arena_copy((list).items, (list).count * sizeof *(list).items), (list).capacity = (list).count)
+#define COPY_ITEMS(list) \
+    ((list).items = arena_copy((list).items, (list).count * sizeof *(list).items), (list).capacity = (list).count)
 
 // ---- The plan for one piece. The report still needs the original. ----
 
@@ -48,8 +49,8 @@ static const Window *narrow_window(const Lowering *lowering, const Window *whole
     Window *window = COPY(whole);
     size_t axis = outermost_axis(window->level_on);
     narrow_levels(lowering, &window->levels);
-    window->facts = assuming(window->facts, nonnegative(subtract(whole->levels.items[0].most_trips,
-                                                                 variable_term(lowering->piece_size))));
+    window->facts = assuming(
+        window->facts, nonnegative(subtract(whole->levels.items[0].most_trips, variable_term(lowering->piece_size))));
     COPY_ITEMS(window->margins);
     EACH (margin, window->margins)
         window->margins.items[margin_at].term =
@@ -204,13 +205,16 @@ Stmts describe_split(const Lowering *lowering)
         append_statements(&code, describe_array(lowering, &array));
     EACH (sharing, plan->sharings)
         if (sharing->role == REDUCTION && split->devices && !split->in_turns)
-            PUSH(code, describe_join("gpucc_join_variable<>", EXPRS(make_variable(lowering->region), make_address(make_variable(sharing->variable))), sharing->fold, sharing->variable->type));
+            PUSH(code,
+                 describe_join("gpucc_join_variable<>",
+                               EXPRS(make_variable(lowering->region), make_address(make_variable(sharing->variable))),
+                               sharing->fold, sharing->variable->type));
     Expr *traits = with_flag(with_flag(NULL, split->in_turns, "GPUCC_IN_TURNS"), lowering->record, "GPUCC_PRINTS");
-    Expr *test = make_builtin(&int_type, "gpucc_must_split",
-                              EXPRS(make_variable(lowering->region),
-                                    plan->region.trips ? make_variable(plan->region.trips) : trip_count(&plan->region.written),
-                                    split->devices ? copy_expr(split->devices, NULL) : make_integer(1),
-                                    traits ? traits : make_integer(0)));
+    Expr *test = make_builtin(
+        &int_type, "gpucc_must_split",
+        EXPRS(make_variable(lowering->region),
+              plan->region.trips ? make_variable(plan->region.trips) : trip_count(&plan->region.written),
+              split->devices ? copy_expr(split->devices, NULL) : make_integer(1), traits ? traits : make_integer(0)));
     return STMTS(commented(split->devices ? "To share the loop out, the runtime must know what each trip t accesses."
                                           : "If the data do not fit, the runtime must know what each trip t accesses.",
                            code.count ? make_if(test, make_block(code), NULL) : make_statement(test)));
@@ -220,10 +224,12 @@ Stmts for_each_piece(const Lowering *lowering, Stmts launch)
 {
     if (!lowering->plan->split)
         return launch;
-    Expr *has_next = make_builtin(&int_type, "gpucc_next_piece",
-                                  EXPRS(make_variable(lowering->region), make_address(make_variable(lowering->piece_start)),
-                                        make_address(make_variable(lowering->piece_size))));
-    return STMTS(commented("A loop that fits on one device is one piece.", make_declaration(lowering->piece_start, NULL)),
-                 make_declaration(lowering->piece_size, NULL),
-                 NEW(Stmt, STMT_WHILE, .loop = {.condition = has_next, .body = make_block(launch)}));
+    Expr *has_next =
+        make_builtin(&int_type, "gpucc_next_piece",
+                     EXPRS(make_variable(lowering->region), make_address(make_variable(lowering->piece_start)),
+                           make_address(make_variable(lowering->piece_size))));
+    return STMTS(
+        commented("A loop that fits on one device is one piece.", make_declaration(lowering->piece_start, NULL)),
+        make_declaration(lowering->piece_size, NULL),
+        NEW(Stmt, STMT_WHILE, .loop = {.condition = has_next, .body = make_block(launch)}));
 }

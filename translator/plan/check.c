@@ -93,7 +93,8 @@ bool check_construct(const Construct *construct)
         bool is_literal = argument.value->kind == EXPR_INTEGER;
         if ((kind == CLAUSE_COLLAPSE || kind == CLAUSE_TILE || kind == CLAUSE_UNROLL) && !is_literal)
             error_at(argument.where, "'%s' needs a constant", clause_spelling(kind));
-        else if ((kind == CLAUSE_COLLAPSE || kind == CLAUSE_TILE || kind == CLAUSE_BLOCK || kind == CLAUSE_UNROLL || kind == CLAUSE_DEVICES) &&
+        else if ((kind == CLAUSE_COLLAPSE || kind == CLAUSE_TILE || kind == CLAUSE_BLOCK || kind == CLAUSE_UNROLL ||
+                  kind == CLAUSE_DEVICES) &&
                  (!is_integer(argument.value->type) || (is_literal && argument.value->constant.integer < 1)))
             error_at(argument.where, "'%s' needs a positive integer", clause_spelling(kind));
     }

@@ -35,7 +35,7 @@ typedef struct KernelPlan {
     const Teams *teams;                 // NULL unless there is a kernel with a team for each iteration
     const Transposition *transposition; // NULL unless there is a kernel that turns tiles
     const Packing *packing;             // NULL unless there is one that takes the innermost level in packs
-    const Split *split; // NULL unless it can run in pieces
+    const Split *split;                 // NULL unless it can run in pieces
     Expr *members;                      // of a team, if the user says how many
     LIST(LoopInOrder) loops_in_order;
     const HeldMessages *messages; // if it was made on trial

@@ -31,7 +31,8 @@ static bool collides(const KernelPlan *plan, const Place *place)
         if (access->is_atomic)
             return true;
         EACH (collision, plan->nest.dependences.collisions)
-            if (collision.place == place || (access->update && access->update->statement == collision.update->statement))
+            if (collision.place == place ||
+                (access->update && access->update->statement == collision.update->statement))
                 return true;
     }
     return false;

@@ -1,6 +1,6 @@
 // usage: median-in-pieces [--small]
-// Times a 5x5 median of an image that is far larger than GPUCC_MEMORY_LIMIT, beside its kernel and the bus, and compares
-// it with the result under no limit. The limit is read once, so a child process does the unlimited work.
+// Times a 5x5 median of an image that is far larger than GPUCC_MEMORY_LIMIT, beside its kernel and the bus, and
+// compares it with the result under no limit. The limit is read once, so a child process does the unlimited work.
 #include "pinned.h"
 
 #include <err.h>
@@ -71,7 +71,7 @@ static void run_unlimited(const Job *job, Unlimited *found)
     unsetenv("GPUCC_MEMORY_LIMIT");
     found->whole = median_seconds(job);
     memcpy(found->pixels, job->out, job->size);
-#pragma gpu data copyin(job->in[0 : job->size]) create(job->out[0 : job->size])
+#pragma gpu data copyin(job->in[0 : job->size]) create(job -> out[0 : job->size])
     found->kernel = median_seconds(job);
     if (pinned_seconds) {
         found->pinned_in = pinned_seconds(job->size, true, false);
