@@ -72,7 +72,7 @@ struct block gpucc_block_try(size_t size)
     return block;
 }
 
-struct block gpucc_mapped_block(const char *name, size_t size)
+struct block gpucc_host_block(const char *name, size_t size)
 {
     void *address = NULL;
     const int error = gpucc_state->backend->allocate_mapped(&address, size);

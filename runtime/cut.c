@@ -120,7 +120,7 @@ gpucc_region *gpucc_cut_region(const struct split *split, gpucc_index start, gpu
             gpucc_declare(region, array->name, gpucc_pointer(array->pointer), array->element_size);
         copy->followed = array->followed;
         copy->kind = array->kind;
-        copy->is_mapped = array->is_mapped;
+        copy->is_on_host = array->is_on_host;
         if (array->is_streamed == is_streamed)
             cut_needs(split, array, start, start + size);
     }

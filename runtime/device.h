@@ -23,7 +23,7 @@ size_t gpucc_capacity(void);
 /* A block of at least this size, from the cache if possible. Its address is NULL if there is no room. */
 struct block gpucc_block_try(size_t size);
 /* The same of host memory that kernels reach over the bus, or an error that names it. */
-struct block gpucc_mapped_block(const char *name, size_t size);
+struct block gpucc_host_block(const char *name, size_t size);
 void gpucc_block_release(struct block block);
 
 /* Whether the program has a second thread, apart from CUDA's and MPI's, or else a receive under way. */

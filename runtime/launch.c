@@ -22,7 +22,7 @@ void *gpucc_scratch(gpucc_region *region, const char *name, gpucc_size size)
                       "memory, which is slower",
                       size, name);
     if (!block.address)
-        block = gpucc_mapped_block(name, size);
+        block = gpucc_host_block(name, size);
     APPEND(gpucc_running_piece(region)->blocks, block);
     return block.address;
 }

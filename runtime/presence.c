@@ -32,6 +32,7 @@ static struct mapped *add_mapped(uintptr_t start, uintptr_t end, gpucc_clause ki
 {
     struct mapped *mapped = gpucc_allocate(sizeof *mapped);
     *mapped = (struct mapped){.start = start, .end = end};
+    gpucc_leave_other_devices(start, end);
     gpucc_write_back(start, end);
     gpucc_hold((struct section){start, end, kind});
     gpucc_ranges_erase(&gpucc_state->bank->shadowed, start, end);

@@ -27,7 +27,7 @@ struct span {
     uintptr_t start, end;
     uintptr_t aligned;
     const char *name;
-    bool linked, is_mapped;
+    bool linked, is_on_host;
 };
 
 /* A pointer in memory that the kernel loads or stores. */
@@ -56,7 +56,7 @@ struct gpucc_array {
     gpucc_array *copy;          /* in the piece that was made last */
     unsigned traits;            /* of all its subscripts */
     bool is_streamed;           /* Each piece brings its own part of it. */
-    bool is_mapped;             /* It stays in host memory. */
+    bool is_on_host;             /* It stays in host memory. */
 
     /* For --check. */
     size_t named_size;   /* of the elements that findings count in */

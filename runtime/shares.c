@@ -208,7 +208,7 @@ struct shares *gpucc_plan_shares(struct split *split, bool is_pressed)
     struct shares *shares = gpucc_allocate(sizeof *shares);
     const gpucc_index count = (gpucc_index)split->device_count;
     for (gpucc_array *array = split->whole->arrays; array; array = array->next)
-        array->is_streamed = array->is_mapped = false;
+        array->is_streamed = array->is_on_host = false;
     for (gpucc_index i = 0, start = 0; i < count; start += shares->pieces[i++].size) {
         const gpucc_index size = split->trips / count + (i < split->trips % count);
         struct piece *piece = &shares->pieces[i];
@@ -261,7 +261,7 @@ static void free_empty_mirrors(const struct split *split)
         for (struct mirror *mirror = bank->newest, *older; mirror && mirror->region == gpucc_state->table.region;
              mirror = older) {
             older = mirror->older;
-            if (!gpucc_ranges_overlap(&bank->held, mirror->start, mirror->end))
+            if (!mirror->pins && !gpucc_ranges_overlap(&bank->held, mirror->start, mirror->end))
                 gpucc_evict(mirror);
         }
     }

@@ -20,7 +20,7 @@ static _Thread_local struct split *launching;
 /* A mirror's block has a lead before it and a margin after it, and is rounded up. */
 static size_t block_size(struct span span)
 {
-    return span.is_mapped ? 0 : span.end - span.start + (size_t)3 * GPUCC_DEVICE_ALIGNMENT;
+    return span.is_on_host ? 0 : span.end - span.start + (size_t)3 * GPUCC_DEVICE_ALIGNMENT;
 }
 
 size_t gpucc_bytes_for(gpucc_region *region)
@@ -33,9 +33,29 @@ size_t gpucc_bytes_for(gpucc_region *region)
     return bytes;
 }
 
+/* Memory whose address the program knows can be neither evicted nor split. */
+static size_t exposed_bytes(void)
+{
+    size_t bytes = 0;
+    for (struct range part = {0}; gpucc_ranges_each(&gpucc_state->separate.exposed, &part);)
+        bytes += part.end - part.start + GPUCC_DEVICE_ALIGNMENT;
+    return bytes;
+}
+
+static bool uses_exposed_memory(const gpucc_region *region)
+{
+    struct span span;
+    for (size_t index = 0; gpucc_next_span(region, &index, &span);)
+        for (struct range part = {.end = span.start}; gpucc_ranges_next(&gpucc_state->bank->mirrors, &part, span.end);)
+            if (((const struct mirror *)gpucc_pointer(part.value))->pins)
+                return true;
+    return false;
+}
+
 size_t gpucc_room_for(unsigned traits)
 {
-    const size_t capacity = gpucc_capacity();
+    size_t capacity = gpucc_capacity();
+    capacity -= gpucc_state->bank->device == gpucc_state->devices ? gpucc_min(capacity, exposed_bytes()) : 0;
     const bool needs_journal = traits & GPUCC_PRINTS && !gpucc_state->bank->device->journal.address;
     return capacity - gpucc_min(capacity, needs_journal ? gpucc_journal_bytes() + GPUCC_DEVICE_ALIGNMENT : 0);
 }
@@ -113,6 +133,11 @@ int gpucc_must_split(gpucc_region *region, gpucc_index trips, gpucc_index device
         gpucc_error("'devices' is %lld; it must be 1 or more", devices);
     region->trips = trips;
     gpucc_survey(region);
+    if (!gpucc_ranges_empty(&gpucc_state->separate.exposed) && uses_exposed_memory(region)) {
+        if (devices > 1 && gpucc_count_devices() > 1)
+            gpucc_notice(region, "this loop runs on one device, as the program has the device address of one of its arrays");
+        return 0;
+    }
     const size_t count = gpucc_min(devices > 1 ? gpucc_count_devices() : 1, gpucc_min((size_t)devices, (size_t)trips));
     if (count == 1 && gpucc_make_fit(region, traits))
         return 0;

@@ -30,7 +30,7 @@ static bool lies_in_a_span(const gpucc_region *region, const struct mirror *mirr
 {
     struct span span;
     for (size_t index = 0; gpucc_next_span(region, &index, &span);)
-        if (!span.is_mapped && span.start <= mirror->start && mirror->end <= span.end)
+        if (!span.is_on_host && span.start <= mirror->start && mirror->end <= span.end)
             return true;
     return false;
 }
@@ -47,7 +47,7 @@ static void open_common(struct split *split, size_t device)
     gpucc_survey(common);
     for (struct mirror *mirror = gpucc_state->bank->newest, *older; mirror; mirror = older) {
         older = mirror->older;
-        if (!lies_in_a_span(common, mirror))
+        if (!mirror->pins && !lies_in_a_span(common, mirror))
             gpucc_evict(mirror);
     }
     gpucc_upload(common);
@@ -61,7 +61,7 @@ static void close_common(struct stream *stream, size_t device)
     gpucc_note_writes(stream->common[device]);
     for (struct mirror *mirror = gpucc_state->bank->newest, *older; mirror; mirror = older) {
         older = mirror->older;
-        if (!mirror->block.device)
+        if (!mirror->pins && !mirror->block.device)
             gpucc_evict(mirror);
     }
     gpucc_region_free(stream->common[device]);

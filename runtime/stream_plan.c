@@ -42,30 +42,30 @@ static _Noreturn void fail(const char *name, size_t size, size_t room)
 }
 
 /* Leaves the region's largest array with regular subscripts in host memory, or fails with its largest of all. */
-static void map_largest(const struct split *split, gpucc_region *region, size_t room)
+static void leave_largest_on_host(const struct split *split, gpucc_region *region, size_t room)
 {
     gpucc_array *largest = NULL;
     struct span span, widest = {.name = "a result"};
     size_t linked = 0;
     for (gpucc_array *array = split->whole->arrays; gpucc_state->backend->allocate_mapped && array; array = array->next)
-        if (!array->is_mapped && !(array->traits & GPUCC_IRREGULAR) &&
+        if (!array->is_on_host && !(array->traits & GPUCC_IRREGULAR) &&
             width_of(array->copy) > (largest ? width_of(largest->copy) : 0))
             largest = array;
     for (size_t index = 0; gpucc_next_span(region, &index, &span);) {
         linked += span.linked ? span.end - span.start : 0;
         span.start = span.linked ? span.end - linked : span.start;
-        widest = !span.is_mapped && span.end - span.start > widest.end - widest.start ? span : widest;
+        widest = !span.is_on_host && span.end - span.start > widest.end - widest.start ? span : widest;
     }
     if (!largest || width_of(largest->copy) < (widest.end - widest.start) / SAMPLE_SHARE ||
         (widest.end - widest.start > room && width_of(largest->copy) <= room / 2))
         fail(widest.name, widest.end - widest.start, room);
-    largest->is_mapped = true;
+    largest->is_on_host = true;
 }
 
-static void tell_of_mapping(const struct split *split)
+static void tell_what_is_on_host(const struct split *split)
 {
     for (const gpucc_array *array = split->whole->arrays; array; array = array->next)
-        if (array->is_mapped && gpucc_first_warning_at(split->whole->site))
+        if (array->is_on_host && gpucc_first_warning_at(split->whole->site))
             gpucc_warning(
                 "'%s' does not fit on the device, and a piece of the loop uses parts of it that lie far apart, "
                 "so the kernel reaches it in the host's memory, which is slower",
@@ -131,7 +131,7 @@ static size_t fit_common(struct split *split, size_t room)
         const size_t bytes = gpucc_bytes_for(common);
         const bool fits = bytes <= room - room / STREAMED_SHARE;
         if (!fits)
-            map_largest(split, common, room);
+            leave_largest_on_host(split, common, room);
         gpucc_region_free(common);
         if (fits)
             return bytes;
@@ -195,7 +195,7 @@ static size_t room_for_piece(const struct split *split, gpucc_index start, gpucc
         gpucc_region *region = gpucc_cut_region(split, start, size, true);
         const size_t bytes = gpucc_bytes_for(region);
         if (bytes > room)
-            map_largest(split, region, room);
+            leave_largest_on_host(split, region, room);
         gpucc_region_free(region);
         if (bytes <= room)
             return bytes <= room / PIECES_IN_FLIGHT * 3 / 4 ? room / PIECES_IN_FLIGHT : room;
@@ -216,9 +216,9 @@ struct piece *gpucc_cut_next_piece(struct split *split)
     *piece = (struct piece){start, size, .region = gpucc_cut_region(split, start, size, true)};
     piece->device = stream->writes_common ? (size_t)(start / share) : stream->pieces_cut++ % split->device_count;
     piece->bytes = gpucc_bytes_for(piece->region);
-    tell_of_mapping(split);
+    tell_what_is_on_host(split);
     for (gpucc_array *array = split->whole->arrays; array; array = array->next)
-        array->is_mapped &= !array->is_streamed;
+        array->is_on_host &= !array->is_streamed;
     stream->next_start += size;
     stream->last_size = size;
     return piece;

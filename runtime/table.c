@@ -256,7 +256,7 @@ static void move_into(struct mirror *mirror, struct mirror *old)
     destroy(old);
 }
 
-void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, bool is_mapped, const char *name)
+void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, bool is_on_host, const char *name)
 {
     struct bank *bank = gpucc_state->bank;
     struct range span = {start, end, 0};
@@ -277,8 +277,8 @@ void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, bool is_mapp
         downwards = old->end >= end;
     }
 
-    struct block block = is_mapped ? gpucc_mapped_block(name, block_size_for(span, aligned)) : (struct block){0};
-    if (!is_mapped && growths > GROWTHS_BEFORE_SLACK && gpucc_state->memory_limit == SIZE_MAX) {
+    struct block block = is_on_host ? gpucc_host_block(name, block_size_for(span, aligned)) : (struct block){0};
+    if (!is_on_host && growths > GROWTHS_BEFORE_SLACK && gpucc_state->memory_limit == SIZE_MAX) {
         const struct range roomy = with_slack(span, downwards);
         block = gpucc_block_try(block_size_for(roomy, aligned));
         if (block.address)

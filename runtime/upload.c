@@ -34,7 +34,7 @@ static void add_array_spans(gpucc_region *region)
         if (array == speaker && array->start < array->end)
             APPEND(region->spans,
                    (struct span){array->start, array->end, array->pointer / ACCESS_ALIGNMENT * ACCESS_ALIGNMENT,
-                                 array->name, false, array->is_mapped});
+                                 array->name, false, array->is_on_host});
     }
 }
 
@@ -78,7 +78,7 @@ bool gpucc_next_span(const gpucc_region *region, size_t *index, struct span *joi
             break;
         joined->end = gpucc_max(joined->end, with_sections(region, next).end);
         joined->linked |= next.linked;
-        joined->is_mapped |= next.is_mapped;
+        joined->is_on_host |= next.is_on_host;
     }
     return true;
 }
@@ -103,7 +103,7 @@ static void place_spans(gpucc_region *region)
     struct span span;
     for (size_t index = 0; gpucc_next_span(region, &index, &span);) {
         span = with_halo(region, span, index);
-        gpucc_place(span.start, span.end, span.linked ? 0 : span.aligned, span.is_mapped, span.name);
+        gpucc_place(span.start, span.end, span.linked ? 0 : span.aligned, span.is_on_host, span.name);
     }
 }
 

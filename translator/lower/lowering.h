@@ -33,7 +33,7 @@ typedef struct {
 } Rehearsal;
 
 typedef struct {
-    KernelPlan *plan;
+    KernelPlan *plan; // for a piece of the loop, if it can be split
     LoweredUnit *unit;
     Var *region;    // the launcher's gpucc_region
     Var *iteration; // its number in the sequential order; NULL if nothing needs it
@@ -49,6 +49,7 @@ typedef struct {
     Map arrays;                      // Transfer to the launcher's gpucc_array
     Map hidden;                      // device function to the Vars that it is passed beyond its own parameters
     Var *piece_start, *piece_size;   // the trips of the outermost loop that a launch runs; NULL if that is always all
+    const KernelPlan *whole; // the plan before it was narrowed to those
     const Rehearsal *rehearsal;      // NULL without --check
 } Lowering;
 

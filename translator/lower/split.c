@@ -136,6 +136,7 @@ static const Packing *narrow_packing(const Lowering *lowering, const Packing *wh
 
 void narrow_to_piece(Lowering *lowering)
 {
+    lowering->whole = lowering->plan;
     if (!lowering->plan->split)
         return;
     KernelPlan *plan = lowering->plan = COPY(lowering->plan);

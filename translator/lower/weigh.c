@@ -15,7 +15,7 @@ static Stmt *leave_to_host_if(const char *comment, const char *test, Exprs argum
 
 Stmts weigh_work(Lowering *lowering, Var *site)
 {
-    const KernelPlan *plan = lowering->plan;
+    const KernelPlan *plan = lowering->whole;
     Expr *iterations = NULL, *operations = estimate_operations(plan->trace);
     EACH (level, plan->nest.levels)
         iterations = iterations ? make_binary(OP_MULTIPLY, iterations, spell_term(level.most_trips))

@@ -76,7 +76,7 @@ static SplitArray plan_array(const KernelPlan *plan, const Transfer *transfer)
     Accesses accesses = accesses_to(plan->trace, transfer->place);
     SplitArray array = {transfer, reaches_of(accesses, plan->nest.levels.items[0].loop, transfer->unit),
                         .collides = collides(plan, transfer->place)};
-    bool is_window = plan->region.construct->directive->kind == DIRECTIVE_WINDOW;
+    bool is_window = plan->window || plan->region.construct->directive->kind == DIRECTIVE_WINDOW;
     const Scan *scan = scan_in(plan->sharings);
     bool is_appended = scan && !scan->compacted && is_appended_to(scan, transfer->place);
     array.is_irregular = !is_appended && (array.reaches.is_indirect || (!array.reaches.is_regular && !is_window));
@@ -91,7 +91,7 @@ const Split *plan_split(KernelPlan *plan)
     bool has_devices = find_clause(construct->directive, CLAUSE_DEVICES);
     if (obstacle && has_devices)
         warning_at(construct->where, "this loop runs on one device, as %s", obstacle);
-    if (obstacle)
+    if (obstacle || construct->is_serial)
         return NULL;
 
     Split *split = NEW(Split, .in_turns = reason_for_turns(plan));
