@@ -130,6 +130,14 @@ static bool reach(struct walk *walk, const gpucc_link *link, uintptr_t pointer, 
     return true;
 }
 
+/* An unset word may lead to one of these, and from there to the whole process. */
+static bool is_runtimes_own(const gpucc_region *region, uintptr_t pointer)
+{
+    const struct state *state = gpucc_state;
+    return pointer - (uintptr_t)region < sizeof *region || pointer - (uintptr_t)state < sizeof *state ||
+           pointer - (uintptr_t)state->mappings.items < state->mappings.capacity * sizeof *state->mappings.items;
+}
+
 /* Returns an address in the mirror that the pointer will lead to, or 0. */
 static uintptr_t follow(struct walk *walk, const gpucc_link *link, uintptr_t pointer, bool guess)
 {
@@ -137,8 +145,8 @@ static uintptr_t follow(struct walk *walk, const gpucc_link *link, uintptr_t poi
     const struct candidates found = gpucc_find_extents(pointer, link->target_size);
     struct span span = {pointer, pointer, 0, link->name, true, false};
     bool any_new = false;
-    /* A stack also holds return addresses, and the region itself. */
-    if (pointer == (uintptr_t)region || gpucc_ranges_overlap(&gpucc_state->code, pointer, pointer + 1))
+    /* A stack also holds return addresses. */
+    if (is_runtimes_own(region, pointer) || gpucc_ranges_overlap(&gpucc_state->code, pointer, pointer + 1))
         return 0;
     for (const struct extent *extent = found.items; extent < found.items + found.count; extent++) {
         any_new |= reach(walk, link, pointer, *extent, guess);

@@ -65,7 +65,7 @@ static size_t memory_for_program(void)
 {
     static size_t size;
     if (!size)
-        size = gpucc_free_memory() + gpucc_state->bytes_in_use;
+        size = gpucc_free_memory() + gpucc_state->devices[0].bytes_in_use;
     if (size > PTRDIFF_MAX)
         size = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     return size;
@@ -75,7 +75,7 @@ size_t acc_get_property(int number, acc_device_t type, acc_device_property_t pro
 {
     if (number != 0 || !means_gpu(type) || !gpucc_lock_for_routine())
         return 0;
-    const size_t used = gpucc_state->bytes_in_use, total = memory_for_program();
+    const size_t used = gpucc_state->devices[0].bytes_in_use, total = memory_for_program();
     const size_t value = property == acc_property_memory        ? total
                          : property == acc_property_free_memory ? total - gpucc_min(total, used)
                                                                 : 0;
