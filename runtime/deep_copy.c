@@ -171,7 +171,8 @@ static void refresh_slot(uintptr_t address)
     struct table *table = &gpucc_state->table;
     const uintptr_t end = address + sizeof(void *);
     struct range stale = {.end = address};
-    if (gpucc_ranges_next(&table->stale, &stale, end) && !gpucc_ranges_cover(&gpucc_state->bank->patches, address, end) &&
+    if (gpucc_ranges_next(&table->stale, &stale, end) &&
+        !gpucc_ranges_cover(&gpucc_state->bank->patches, address, end) &&
         !gpucc_ranges_cover(&gpucc_state->separate.apart, address, end)) {
         const struct mirror *mirror = gpucc_mirror_at(stale.start);
         gpucc_write_back(mirror ? gpucc_min(address, mirror->start) : address,

@@ -55,6 +55,16 @@ static void start_item(FILE *out, size_t index, const char *name, const char *fi
     fprintf(out, ", \"line\": %d", line);
 }
 
+/* The shares of one loop may suit different kernels. */
+static int devices_of(const struct profile *profile, const struct kernel_record *kernel)
+{
+    uint64_t devices = 0;
+    for (size_t at = profile->kernel_buckets[(unsigned)kernel->site->line % PROFILE_BUCKETS]; at;
+         at = profile->kernels.items[at - 1].next_in_bucket)
+        devices |= profile->kernels.items[at - 1].site == kernel->site ? profile->kernels.items[at - 1].devices : 0;
+    return __builtin_popcountll(devices);
+}
+
 static void print_kernels(FILE *out, const struct profile *profile)
 {
     for (size_t i = 0; i < profile->kernels.count; i++) {
@@ -63,8 +73,8 @@ static void print_kernels(FILE *out, const struct profile *profile)
         fprintf(out,
                 ", \"launches\": %llu, \"threads\": %llu, \"devices\": %d, \"seconds\": %.9f, \"bytes\": %llu, "
                 "\"operations\": %.0f}",
-                kernel->launches, kernel->threads, __builtin_popcountll(kernel->devices), kernel->seconds,
-                kernel->bytes, kernel->operations);
+                kernel->launches, kernel->threads, devices_of(profile, kernel), kernel->seconds, kernel->bytes,
+                kernel->operations);
     }
 }
 

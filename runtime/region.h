@@ -56,7 +56,7 @@ struct gpucc_array {
     gpucc_array *copy;          /* in the piece that was made last */
     unsigned traits;            /* of all its subscripts */
     bool is_streamed;           /* Each piece brings its own part of it. */
-    bool is_on_host;             /* It stays in host memory. */
+    bool is_on_host;            /* It stays in host memory. */
 
     /* For --check. */
     size_t named_size;   /* of the elements that findings count in */

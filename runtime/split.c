@@ -52,12 +52,17 @@ static bool uses_exposed_memory(const gpucc_region *region)
     return false;
 }
 
+static size_t bytes_for_journal(unsigned traits)
+{
+    const bool is_missing = traits & GPUCC_PRINTS && !gpucc_state->bank->device->journal.address;
+    return is_missing ? gpucc_journal_bytes() + GPUCC_DEVICE_ALIGNMENT : 0;
+}
+
 size_t gpucc_room_for(unsigned traits)
 {
     size_t capacity = gpucc_capacity();
     capacity -= gpucc_state->bank->device == gpucc_state->devices ? gpucc_min(capacity, exposed_bytes()) : 0;
-    const bool needs_journal = traits & GPUCC_PRINTS && !gpucc_state->bank->device->journal.address;
-    return capacity - gpucc_min(capacity, needs_journal ? gpucc_journal_bytes() + GPUCC_DEVICE_ALIGNMENT : 0);
+    return capacity - gpucc_min(capacity, bytes_for_journal(traits));
 }
 
 static size_t without_scratch(size_t room)
@@ -101,14 +106,16 @@ static size_t bytes_without_mirror(const gpucc_region *region)
     struct span span;
     for (size_t index = 0; gpucc_next_span(region, &index, &span);) {
         const struct mirror *mirror = gpucc_mirror_at(span.start);
-        bytes += mirror && mirror->end >= span.end ? 0 : span.end - span.start;
+        bytes += mirror && mirror->end >= span.end ? 0 : block_size(span);
     }
     return bytes;
 }
 
 bool gpucc_make_fit(gpucc_region *region, unsigned traits)
 {
-    if (gpucc_state->memory_limit == SIZE_MAX && bytes_without_mirror(region) < SURE_TO_FIT)
+    const size_t more = bytes_without_mirror(region);
+    if (more < SURE_TO_FIT && gpucc_state->bank->device->bytes_in_use + more + bytes_for_journal(traits) <=
+                                  without_scratch(gpucc_state->memory_limit))
         return true;
     const size_t room = gpucc_room_for(traits);
     region->is_tight |= !fits_well(region, room);
@@ -135,7 +142,8 @@ int gpucc_must_split(gpucc_region *region, gpucc_index trips, gpucc_index device
     gpucc_survey(region);
     if (!gpucc_ranges_empty(&gpucc_state->separate.exposed) && uses_exposed_memory(region)) {
         if (devices > 1 && gpucc_count_devices() > 1)
-            gpucc_notice(region, "this loop runs on one device, as the program has the device address of one of its arrays");
+            gpucc_notice(region,
+                         "this loop runs on one device, as the program has the device address of one of its arrays");
         return 0;
     }
     const size_t count = gpucc_min(devices > 1 ? gpucc_count_devices() : 1, gpucc_min((size_t)devices, (size_t)trips));

@@ -159,7 +159,7 @@ struct stream *gpucc_plan_stream(struct split *split)
     stream->scratch = gpucc_max(room / SCRATCH_SHARE, gpucc_min(room / 3, LEAST_SCRATCH));
     stream->room = room - stream->scratch;
     stream->fewest_trips = (gpucc_index)gpucc_max((size_t)sample / SAMPLE_SHARE, 1);
-    stream->share = (split->trips - 1) / (gpucc_index)split->device_count + 1;
+    stream->share = (split->trips - 1) / (gpucc_index)gpucc_max(split->device_count, 1) + 1;
     return stream;
 }
 

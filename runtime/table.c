@@ -113,7 +113,8 @@ void gpucc_forget(uintptr_t start, uintptr_t end)
     }
     if (!is_mirrored)
         return;
-    for (struct range gap = {.end = bytes.start}; gpucc_ranges_next_gap(&gpucc_state->separate.apart, &gap, bytes.end);) {
+    for (struct range gap = {.end = bytes.start};
+         gpucc_ranges_next_gap(&gpucc_state->separate.apart, &gap, bytes.end);) {
         erase_knowledge(gap.start, gap.end);
         EACH_BANK (bank)
             erase_from(bank, gap.start, gap.end);
@@ -158,7 +159,8 @@ void gpucc_evict(struct mirror *mirror)
 {
     struct ranges apart = {0}, gone = {0};
     for (struct range piece = {.end = mirror->start}; gpucc_ranges_next(&mirror->bank->held, &piece, mirror->end);)
-        for (struct range part = {.end = piece.start}; gpucc_ranges_next(&gpucc_state->separate.apart, &part, piece.end);)
+        for (struct range part = {.end = piece.start};
+             gpucc_ranges_next(&gpucc_state->separate.apart, &part, piece.end);)
             gpucc_ranges_add(&apart, part.start, part.end);
     gpucc_lend_all(&apart);
     gpucc_write_back(mirror->start, mirror->end);

@@ -25,7 +25,8 @@ enum { NEARBY_BYTES = 64 << 10, MANY_PIECES = 8 };
 /* These four work on the selected bank. */
 struct mirror *gpucc_mirror_at(uintptr_t address);
 /* Gives the range one mirror, in use by this region, by merging those that it overlaps. `aligned` is the host address
- * that a new mirror should put on a GPUCC_DEVICE_ALIGNMENT boundary: a multiple of 16. `is_on_host` asks for host memory. */
+ * that a new mirror should put on a GPUCC_DEVICE_ALIGNMENT boundary: a multiple of 16. `is_on_host` asks for host
+ * memory. */
 void gpucc_place(uintptr_t start, uintptr_t end, uintptr_t aligned, bool is_on_host, const char *name);
 /* Gives the range a mirror in device memory that someone else owns. */
 void gpucc_adopt(uintptr_t start, uintptr_t end, uintptr_t device);

@@ -68,7 +68,8 @@ bool gpucc_next_span(const gpucc_region *region, size_t *index, struct span *joi
     const struct span *spans = region->spans.items;
     const size_t count = region->spans.count;
     const bool may_move_all = gpucc_ranges_empty(&gpucc_state->separate.exposed);
-    const size_t nearby = count < MANY_PIECES || !may_move_all ? 0 : gpucc_min(NEARBY_BYTES, gpucc_state->memory_limit / count / 4);
+    const size_t nearby =
+        count < MANY_PIECES || !may_move_all ? 0 : gpucc_min(NEARBY_BYTES, gpucc_state->memory_limit / count / 4);
     if (*index == count)
         return false;
     for (*joined = with_sections(region, spans[(*index)++]); *index < count; ++*index) {

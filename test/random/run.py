@@ -103,7 +103,7 @@ def check_translation(source: Path, program: Generated, seed: int, options: argp
         outcome = succeed(["./translated"], source.parent, environment)
         expected = sequential_output(source)
         compare(expected, outcome.stdout)
-        measured = json.loads(profile.read_text()) if profile.exists() else {"kernels": [], "peak_device_bytes": 0}
+        measured = json.loads(profile.read_text() if profile.exists() else '{"kernels": [], "peak_device_bytes": 0}')
         kernels = measured["kernels"]
         if missing := program.kernel_lines - {kernel["line"] for kernel in kernels if kernel["launches"]}:
             raise CheckError(f"no kernel was launched for lines {sorted(missing)}\n{outcome.stderr}")

@@ -49,7 +49,7 @@ typedef struct {
     Map arrays;                      // Transfer to the launcher's gpucc_array
     Map hidden;                      // device function to the Vars that it is passed beyond its own parameters
     Var *piece_start, *piece_size;   // the trips of the outermost loop that a launch runs; NULL if that is always all
-    const KernelPlan *whole; // the plan before it was narrowed to those
+    const KernelPlan *whole;         // the plan before it was narrowed to those
     const Rehearsal *rehearsal;      // NULL without --check
 } Lowering;
 
