@@ -309,7 +309,7 @@ static bool absorb(Reach *reach, const Reach *other)
     return true;
 }
 
-static Subscript write_subscript(Motion *motion, const Reach *reach)
+static Formula write_subscript(Motion *motion, const Reach *reach)
 {
     Writer writer = {.motion = motion};
     const char *sum = write_moving(&writer, reach->moving, reach->access->loop, MOST_TIED_LOOPS);
@@ -320,11 +320,10 @@ static Subscript write_subscript(Motion *motion, const Reach *reach)
     } else {
         sum = sum_of(sum, write_between(&writer, reach->low, reach->high));
     }
-    Subscript subscript = {reach->reads, reach->writes,
-                           .formula = format("%s%s", text_string(&writer.definitions), sum)};
-    if (strlen(subscript.formula) > LONGEST_FORMULA)
-        return (Subscript){reach->reads, reach->writes, .formula = "any"};
-    for (const char *at = strchr(subscript.formula, '$'); at; at = strchr(at + 1, '$'))
+    Formula subscript = {reach->reads, reach->writes, .text = format("%s%s", text_string(&writer.definitions), sum)};
+    if (strlen(subscript.text) > LONGEST_FORMULA)
+        return (Formula){reach->reads, reach->writes, .text = "any"};
+    for (const char *at = strchr(subscript.text, '$'); at; at = strchr(at + 1, '$'))
         PUSH_UNIQUE(subscript.values, map_get(&writer.values, intern(substring(at + 1, strspn(at + 1, name_bytes)))));
     return subscript;
 }

@@ -7,12 +7,12 @@
 
 typedef struct {
     bool reads, writes;
-    const char *formula;
+    const char *text;
     Terms values; // of the names in it, as they first appear
-} Subscript;
+} Formula;
 
 typedef struct {
-    LIST(Subscript) subscripts;
+    LIST(Formula) subscripts;
     bool moves, all_move; // with the trip
     bool is_regular;      // Each is affine, or has a border's rule.
     bool is_indirect;

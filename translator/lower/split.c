@@ -163,11 +163,11 @@ void narrow_to_piece(Lowering *lowering)
 
 // ---- The launcher ----
 
-static Stmt *describe_subscript(Expr *array, const SplitArray *split, Subscript subscript)
+static Stmt *describe_subscript(Expr *array, const SplitArray *split, Formula subscript)
 {
     Expr *how = with_flag(with_flag(NULL, subscript.reads, "GPUCC_READ"), subscript.writes, "GPUCC_WRITE");
     how = with_flag(with_flag(how, split->is_irregular, "GPUCC_IRREGULAR"), split->collides, "GPUCC_COLLIDES");
-    Exprs arguments = EXPRS(array, how, make_string(subscript.formula));
+    Exprs arguments = EXPRS(array, how, make_string(subscript.text));
     EACH (value, subscript.values)
         PUSH(arguments, spell_term(value));
     return call_builtin("gpucc_subscript", arguments);
@@ -189,7 +189,7 @@ static Stmts describe_array(const Lowering *lowering, const SplitArray *split)
         EACH (subscript, split->reaches.subscripts)
             PUSH(code, describe_subscript(array, split, subscript));
     else if (split->is_irregular || split->collides)
-        PUSH(code, describe_subscript(array, split, (Subscript){true, split->transfer->is_written, .formula = "any"}));
+        PUSH(code, describe_subscript(array, split, (Formula){true, split->transfer->is_written, .text = "any"}));
     if (split->join && lowering->plan->split->devices && !lowering->plan->split->in_turns)
         PUSH(code, describe_join("gpucc_join_elements<>", EXPRS(array), split->join->fold, split->join->target->type));
     return code;
