@@ -16,7 +16,8 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-enum { CHUNK_BYTES = 2 << 20, LEAST_BYTES_A_WORKER = 4 << 20, MOST_WORKERS = 16 };
+/* Larger chunks were slower, and so were 12 workers, or 16 on 16 cores. */
+enum { CHUNK_BYTES = 1 << 20, LEAST_BYTES_A_WORKER = 4 << 20, MOST_WORKERS = 14 };
 
 struct batch {
     int ordinal;
