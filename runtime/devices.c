@@ -13,8 +13,8 @@ static void find_devices(void)
                         state->devices[i].ordinal, state->devices[0].ordinal);
     if (!backend->select || backend->emulated || !state->takes_all_devices)
         return;
-    for (int ordinal = 1; ordinal < MAX_DEVICES; ordinal++)
-        if (backend->can_join(ordinal))
+    for (int ordinal = 0; ordinal < MAX_DEVICES; ordinal++)
+        if (ordinal != state->devices[0].ordinal && backend->can_join(ordinal))
             state->devices[state->device_count++].ordinal = ordinal;
 }
 
