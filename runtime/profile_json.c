@@ -55,15 +55,26 @@ static void start_item(FILE *out, size_t index, const char *name, const char *fi
     fprintf(out, ", \"line\": %d", line);
 }
 
+/* The shares of one loop may suit different kernels. */
+static int devices_of(const struct profile *profile, const struct kernel_record *kernel)
+{
+    uint64_t devices = 0;
+    for (size_t at = profile->kernel_buckets[(unsigned)kernel->site->line % PROFILE_BUCKETS]; at;
+         at = profile->kernels.items[at - 1].next_in_bucket)
+        devices |= profile->kernels.items[at - 1].site == kernel->site ? profile->kernels.items[at - 1].devices : 0;
+    return __builtin_popcountll(devices);
+}
+
 static void print_kernels(FILE *out, const struct profile *profile)
 {
     for (size_t i = 0; i < profile->kernels.count; i++) {
         const struct kernel_record *kernel = &profile->kernels.items[i];
         start_item(out, i, kernel->name, kernel->site->file, kernel->site->line);
         fprintf(out,
-                ", \"launches\": %llu, \"threads\": %llu, \"devices\": 1, \"seconds\": %.9f, \"bytes\": %llu, "
+                ", \"launches\": %llu, \"threads\": %llu, \"devices\": %d, \"seconds\": %.9f, \"bytes\": %llu, "
                 "\"operations\": %.0f}",
-                kernel->launches, kernel->threads, kernel->seconds, kernel->bytes, kernel->operations);
+                kernel->launches, kernel->threads, devices_of(profile, kernel), kernel->seconds, kernel->bytes,
+                kernel->operations);
     }
 }
 
@@ -121,6 +132,7 @@ void gpucc_print_profile_json(FILE *out, struct profile *profile)
             state->bytes_to_device, state->bytes_to_host, state->copies, state->peak_bytes);
     fprintf(out, ",\n \"emulated\": %s, \"peak_bytes_per_second\": %.0f, \"peak_operations_per_second\": %.0f",
             profile->emulated ? "true" : "false", profile->peak_bytes_per_second, profile->peak_operations_per_second);
+    fprintf(out, ", \"bytes_between_devices\": %llu", state->bytes_between_devices);
     fputs(",\n \"arrays\": [", out);
     print_arrays(out, profile);
     fputs("],\n \"accesses\": [", out);
