@@ -159,6 +159,8 @@ const Condition *separation(Accesses accesses, const Loop *loop)
     const Condition *in_rows = separation_by_subscripts(accesses, loop);
     if (in_rows == truth(true) || (in_rows != truth(false) && accesses.count > FEW_ACCESSES))
         return in_rows;
+    // No lengths would pass that test, and a launch that fails it loses the loops that are parallel too.
+    plain = reach_neighbouring_rows(accesses, loop) ? truth(false) : plain;
     Pairs pairs = rival_pairs(accesses);
     const Condition *apart = truth(pairs.count <= MOST_PAIRS);
     EACH (pair, pairs)

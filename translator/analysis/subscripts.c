@@ -137,8 +137,8 @@ const Condition *separation_by_subscripts(Accesses accesses, const Loop *loop)
         for (size_t other = 0; write->writes && other < accesses.count; other++) {
             bool are_apart = false;
             EACH (dimension, dimensions)
-                are_apart = are_apart ||
-                            tells_apart(dimension.indices.items[write_at], dimension.indices.items[other], loop, &steps);
+                are_apart = are_apart || tells_apart(dimension.indices.items[write_at], dimension.indices.items[other],
+                                                     loop, &steps);
             if (!are_apart)
                 return truth(false);
         }
@@ -147,4 +147,23 @@ const Condition *separation_by_subscripts(Accesses accesses, const Loop *loop)
         if (dimension.length)
             within = both(within, stays_within(dimension, accesses));
     return within;
+}
+
+bool reach_neighbouring_rows(Accesses accesses, const Loop *loop)
+{
+    Dimensions dimensions = dimensions_of(accesses, loop);
+    EACH (write, accesses)
+        for (size_t other = 0; write->writes && dimensions.count > 1 && other < accesses.count; other++) {
+            size_t differences = 0, shifts = 0;
+            EACH (dimension, dimensions) {
+                const Term *a = dimension.indices.items[write_at], *b = dimension.indices.items[other];
+                const Term *step = coefficient_of(a, loop->counter), *gap = subtract(a, b);
+                differences += a != b;
+                shifts += a != b && is_constant(gap) && is_constant(step) && constant_part(step) &&
+                          constant_part(gap) % constant_part(step) == 0;
+            }
+            if (differences == 1 && shifts == 1)
+                return true;
+        }
+    return false;
 }

@@ -7,5 +7,7 @@
 
 // As `separation`. The condition says that no subscript runs out of its row.
 const Condition *separation_by_subscripts(Accesses accesses, const Loop *loop);
+// Whether a write and another access differ only by some trips of the loop, as `a[i][j]` and `a[i - 1][j]` do.
+bool reach_neighbouring_rows(Accesses accesses, const Loop *loop);
 
 #endif
