@@ -55,6 +55,9 @@ static bool is_reserved(const char *name)
 
 static const char *legal_name(const char *name)
 {
+    const char *dot = strchr(name, '.'); // of a struct's member that travels alone
+    if (dot)
+        return legal_name(format("%.*s_%s", (int)(dot - name), name, dot + 1));
     if (is_implementations(name))
         return format("c_%s_", name + strspn(name, "_"));
     return is_reserved(name) ? format("%s_", name) : name;

@@ -122,6 +122,7 @@ const Trace *normalize_region(Region *region)
     Stmt *loop = region->code.body;
     if (region->construct->is_serial)
         return retrace(region);
+    unpack_structs(region);
     respell_all(loop);
     const Trace *trace = retrace(region);
     if (!find_loop(trace, loop))

@@ -12,6 +12,9 @@ void tidy(Stmt *code);
 // temporaries in the way. The variables in `own` count as inside.
 void respell(Stmt *body, Vars own);
 
+// The members of a local struct with pointers, which no kernel changes, become values that the host passes.
+void unpack_structs(Region *region);
+
 // Makes `X = e; total += X;` go through a variable, where X is in memory.
 void forward_stores(Stmt *body, Vars totals);
 
