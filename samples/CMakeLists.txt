@@ -24,6 +24,7 @@ message(STATUS "Samples use the ${GPUCC_SAMPLE_BACKEND} back end")
 
 add_library(samples_common STATIC
     common/allocate.c
+    common/command_line.c
     common/csv_rows.c
     common/draw.c
     common/fail.c
@@ -31,6 +32,7 @@ add_library(samples_common STATIC
     common/image_jpeg.c
     common/image_netpbm.c
     common/image_png.c
+    common/matrix_market.c
     common/option_values.c
     common/output.c
     common/plot.c
@@ -39,6 +41,7 @@ add_library(samples_common STATIC
     common/stopwatch.c
     common/table.c
     common/table_cell.c
+    common/text_file.c
     common/vocabulary.c
     common/whole_file.c
     common/word_reader.c)
@@ -119,6 +122,8 @@ add_sample(hmm-train baum_welch.c chain.c corpus.c exchange.c feature_files.c ki
     models_read.c options.c pass.c update.c)
 add_sample(imfilter canny.c filters.c main.c smoothing.c wide.c)
 add_sample(mahalanobis cholesky.c distances.c main.c)
+
+add_sample(gemv gemv.c main.c)
 
 install(DIRECTORY common data DESTINATION share/gpu-cc/samples)
 install(FILES README.md DESTINATION share/gpu-cc/samples)

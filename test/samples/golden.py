@@ -3,11 +3,13 @@
 import argparse
 import json
 import os
+import random
+import re
 import subprocess
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,11 +26,46 @@ def expect(condition: object, message: str) -> None:
         raise MismatchError(message)
 
 
+def expect_close(found: Sequence[float], wanted: Sequence[float], tolerance: float, what: str) -> None:
+    """The tolerance is absolute."""
+    expect(len(found) == len(wanted), f"{what}: {len(found)} numbers, not {len(wanted)}")
+    for i, (ours, theirs) in enumerate(zip(found, wanted, strict=True)):
+        expect(abs(ours - theirs) <= tolerance, f"{what}: number {i} is {ours}, not {theirs}")
+
+
+def stored(name: str) -> Any:
+    """What a public library gave on the inputs that a golden test makes."""
+    return json.loads((DATA / f"expected/{name}.json").read_text())
+
+
+def noise(seed: int, count: int) -> list[float]:
+    """From 0 to 1. Python keeps this sequence the same in every version."""
+    generator = random.Random(seed)
+    return [generator.random() for _ in range(count)]
+
+
+def rows_of(text: str) -> list[list[float]]:
+    """The lines of a table that start with a number."""
+    lines = [line for line in text.splitlines() if re.match(r"\s*-?\d", line)]
+    return [[float(word) for word in line.replace(",", " ").split()] for line in lines]
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
 @dataclass(frozen=True)
 class Run:
     stdout: str
     stderr: str
     profile: dict[str, Any] | None  # none for a sequential build
+
+    def numbers(self, label: str) -> list[float]:
+        """Those after "label:" on a line of standard output."""
+        found = re.search(rf"^{label}:(.*)$", self.stdout, re.MULTILINE)
+        if not found:
+            raise MismatchError(f"no '{label}' in: {self.stdout[:200]}")
+        return [float(word) for word in re.findall(r"-?\d[\d.]*(?:e[-+]?\d+)?", found[1])]
 
     def expect_kernels(self, file: str, count: int, launches: int = 1) -> None:
         """At least `count` loops of this source file each ran so many times, as kernels of several threads."""
@@ -88,6 +125,23 @@ class Sample:
         status, run = self.call(arguments)
         expect(status == 1 and says in run.stderr, f"expected '{says}', but got status {status} and: {run.stderr}")
         expect(not run.stdout and set(self.folder.rglob("*")) == before, f"there is output beside '{says}'")
+
+    def expect_same_however_saved(self, name: str, text: str, *arguments: object) -> None:
+        """The program prints the same when the file `name`, which is among the arguments, is saved in other ways."""
+        self.write(name, text)
+        wanted = self.run(*arguments).stdout
+        for way, contents in {
+            "by Windows": "\ufeff" + text.replace("\n", "\r\n"),
+            "with empty lines and no last newline": text.replace("\n", "\n\n").rstrip("\n"),
+        }.items():
+            self.write(name, contents)
+            expect(self.run(*arguments).stdout == wanted, f"{name}, saved {way}, gives another result")
+
+    def expect_picture(self, *arguments: object) -> Run:
+        """With --picture the program draws something."""
+        run = self.run(*arguments, "--picture", "picture.ppm")
+        expect(len(set(read_picture(self.folder / "picture.ppm").values)) > 2, "the picture is blank")
+        return run
 
     def write(self, name: str, contents: str | bytes) -> str:
         (self.folder / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
