@@ -124,6 +124,7 @@ add_sample(imfilter canny.c filters.c main.c smoothing.c wide.c)
 add_sample(mahalanobis cholesky.c distances.c main.c)
 
 add_sample(gemv gemv.c main.c)
+add_sample(sparse csr.c main.c sparse.c)
 
 install(DIRECTORY common data DESTINATION share/gpu-cc/samples)
 install(FILES README.md DESTINATION share/gpu-cc/samples)
