@@ -365,6 +365,21 @@ static bool are_alike(Accumulators accumulators)
     return accumulators.count > 0;
 }
 
+// A sweep has one thread for each row, which would run such a loop in order.
+static bool has_declared_loop_beside(const Contraction *contraction)
+{
+    Stmts inside = stmts_in(with_callees(LAST(contraction->levels).counted.loop->loop.body));
+    EACH (stmt, inside) {
+        const Loop *loop = find_loop(contraction->definitions->trace, stmt);
+        bool is_beside = loop && is_declared_parallel(stmt);
+        EACH (axis, contraction->axes)
+            is_beside = is_beside && loop->counter != axis.counter;
+        if (is_beside)
+            return true;
+    }
+    return false;
+}
+
 static Contraction *match_steps(const Definitions *definitions, Levels levels, size_t across, Stmt *steps)
 {
     Stmts inside = stmts_in(steps->loop.body);
@@ -377,7 +392,8 @@ static Contraction *match_steps(const Definitions *definitions, Levels levels, s
         return NULL;
     LAST(uncut.axes).side = SIDE_STEPS;
     Contraction *contraction = is_long_enough(&uncut, SIDE_STEPS, FEWEST_STEPS) ? choose_sides(&uncut, across) : NULL;
-    if (!contraction || (is_swept(contraction) && !find_guarded(contraction)))
+    if (!contraction ||
+        (is_swept(contraction) && (has_declared_loop_beside(contraction) || !find_guarded(contraction))))
         return NULL;
     (is_swept(contraction) ? find_walks : find_matrices)(contraction);
     return contraction;

@@ -357,6 +357,30 @@ static void check_exactly(const Construct *construct, Accesses accesses, const L
     }
 }
 
+// As in a butterfly, `x[j] = x[i] - t; x[i] += t;`. Another iteration's update would change what is stored.
+static bool is_copied_beside(const Trace *trace, const Access *write, Accesses accesses)
+{
+    Exprs copied = {0}, stores = {0};
+    EACH (other, accesses)
+        if (!other->update && other->path == write->path && other->loop == write->loop && other->is_definite) {
+            if (other->writes)
+                PUSH(stores, other->expr);
+            else if (other->offset == write->offset && other->size == write->size)
+                PUSH(copied, other->expr);
+        }
+    Exprs nodes = write->is_definite && copied.count && stores.count ? exprs_in(with_callees(trace->code)) : (Exprs){0};
+    EACH (node, nodes) {
+        if (node->kind != EXPR_ASSIGN || !CONTAINS(stores, node->assign.target))
+            continue;
+        Expr *value = without_implicit_casts(node->assign.value);
+        if (value->kind == EXPR_BINARY && (value->binary.op == OP_ADD || value->binary.op == OP_SUBTRACT) &&
+            (CONTAINS(copied, without_implicit_casts(value->binary.left)) ||
+             CONTAINS(copied, without_implicit_casts(value->binary.right))))
+            return true;
+    }
+    return false;
+}
+
 // The updates of one place mostly have the same rivals.
 typedef struct {
     Accesses rivals;
@@ -384,6 +408,8 @@ static void check_update(const Trace *trace, const Access *write, Accesses acces
         if (other->update && may_be_same_part(write, other))
             PUSH(rivals, other);
     }
+    if (is_copied_beside(trace, write, accesses))
+        return;
     bool is_bit_field = write->expr->kind == EXPR_MEMBER && write->expr->member.field->bit_width;
     bool is_placed = write->place->kind != PLACE_LINKED && (write->is_definite || is_bit_field);
     const Condition *apart = is_placed ? separation_of(rivals, loop, last) : truth(false);
