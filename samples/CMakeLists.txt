@@ -127,6 +127,7 @@ add_sample(gemv gemv.c main.c)
 add_sample(sparse csr.c main.c sparse.c)
 add_sample(logic formula.c main.c netlist.c simulate.c surveys.c walksat.c)
 add_sample(nmf main.c nmf.c spectrogram.c wav.c)
+add_sample(gbdt boost.c main.c model.c)
 
 install(DIRECTORY common data DESTINATION share/gpu-cc/samples)
 install(FILES README.md DESTINATION share/gpu-cc/samples)
