@@ -207,10 +207,35 @@ Ranges footprint_of(Accesses accesses, const Facts *given)
     return ranges;
 }
 
+static bool leads_to(const Path *earlier, const Path *later)
+{
+    while (later && later != earlier)
+        later = later->before;
+    return later == earlier;
+}
+
+// A read of what the same trip has just stored needs nothing from before the loop.
+static Accesses without_rereads(Accesses accesses)
+{
+    Accesses kept = {0}, writes = {0};
+    EACH (access, accesses) {
+        bool is_reread = false;
+        EACH (write, writes)
+            is_reread |= !access->writes && access->is_definite && access->offset == write->offset &&
+                         access->size == write->size && access->loop == write->loop &&
+                         leads_to(write->path, access->path);
+        if (access->writes && access->is_definite && access->size && access->loop && is_regular(access))
+            PUSH(writes, access);
+        if (!is_reread)
+            PUSH(kept, access);
+    }
+    return kept;
+}
+
 Ranges readable_footprint_of(Accesses accesses, const Facts *given)
 {
     Ranges ranges = {0};
-    AccessCopies joined = joined_accesses(accesses);
+    AccessCopies joined = joined_accesses(without_rereads(accesses));
     EACH (access, joined)
         add_readable_range(&ranges, &access, given);
     return ranges;

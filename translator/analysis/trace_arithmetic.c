@@ -116,14 +116,24 @@ static bool are_in_one_place(Value a, Value b)
     return a.places.count == 1 && b.places.count == 1 && a.places.items[0] == b.places.items[0];
 }
 
+// As an optional argument is, where the caller passes NULL.
+static bool is_null(const Type *type, Value value)
+{
+    return type->kind == TYPE_POINTER && holds_pointers(type) && !value.places.count && value.term == constant(0);
+}
+
 const Condition *as_condition(Tracer *tracer, const Type *type, Value value)
 {
+    if (is_null(type, value))
+        return truth(false);
     return is_integer(type) && !value.places.count ? negation(equals_zero(tracer, value.term)) : unknown_condition();
 }
 
 static const Condition *compare(Tracer *tracer, Operator op, const Type *type, Value a, Value b)
 {
     bool is_equality = op == OP_EQUAL || op == OP_NOT_EQUAL;
+    if (is_equality && is_null(type, a) && is_null(type, b))
+        return truth(op == OP_EQUAL);
     if ((a.places.count || b.places.count || !is_integer(type)) && !are_in_one_place(a, b)) {
         relate(a, b, !is_equality);
         return is_zero(derived(&int_type, a, b, NULL, NULL).term);
