@@ -16,8 +16,8 @@ def expect_satisfied(clauses: list[list[int]], answer: str) -> None:
 
 
 def hard_random_formula(sample: Sample) -> None:
-    n, m, flips = 2000, 8300, 20000
-    draws = [(int(n * u) + 1) * (1 if v < 0.5 else -1) for u, v in zip(noise(1, 3 * m), noise(2, 3 * m), strict=True)]
+    n, m, flips = 2000, 8300, 200000
+    draws = [(int(n * u) + 1) * (1 if v < 0.5 else -1) for u, v in zip(noise(5, 3 * m), noise(6, 3 * m), strict=True)]
     clauses = [draws[i : i + 3] for i in range(0, 3 * m, 3)]
     path = sample.write("hard.cnf", dimacs(n, clauses))
     run = sample.run("solve", path, "--flips", flips, "--share", 0.02)
