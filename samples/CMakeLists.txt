@@ -130,6 +130,7 @@ add_sample(nmf main.c nmf.c spectrogram.c wav.c)
 add_sample(gbdt boost.c main.c model.c)
 add_sample(swarm main.c mesh.c swarm.c)
 add_sample(fdtd fdtd.c main.c surface.c)
+add_sample(ldpc code.c decode.c main.c)
 
 install(DIRECTORY common data DESTINATION share/gpu-cc/samples)
 install(FILES README.md DESTINATION share/gpu-cc/samples)
