@@ -28,6 +28,7 @@ add_library(samples_common STATIC
     common/csv_rows.c
     common/draw.c
     common/fail.c
+    common/grey.c
     common/image.c
     common/image_jpeg.c
     common/image_netpbm.c
@@ -131,6 +132,7 @@ add_sample(gbdt boost.c main.c model.c)
 add_sample(swarm main.c mesh.c swarm.c)
 add_sample(fdtd fdtd.c main.c surface.c)
 add_sample(ldpc code.c decode.c main.c)
+add_sample(walsh main.c walsh.c)
 
 install(DIRECTORY common data DESTINATION share/gpu-cc/samples)
 install(FILES README.md DESTINATION share/gpu-cc/samples)
