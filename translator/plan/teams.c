@@ -111,6 +111,21 @@ static bool copy_nest(const Planner *planner)
 
 // ---- Which loops ----
 
+// From one trip to the next, `i % n` mostly moves as i does, and `i / n` stays.
+static const Term *usual_stride(const Term *offset, const Atom *counter)
+{
+    const Term *usual = offset;
+    for (size_t i = 0; i < offset->count; i++)
+        for (int k = 0; k < MAX_DEGREE && offset->monomials[i].atoms[k]; k++) {
+            const Atom *atom = offset->monomials[i].atoms[k];
+            bool divides = atom->kind == ATOM_DIVIDE || atom->kind == ATOM_FLOOR_DIVIDE;
+            if ((divides || atom->kind == ATOM_REMAINDER) && is_invariant(atom->b) &&
+                coefficient_of(atom->a, counter) == constant(1))
+                usual = substitute(usual, atom, divides ? constant(0) : term_of(counter));
+        }
+    return coefficient_of(usual, counter);
+}
+
 // The sectors that a warp touches in the loop, where its threads have neighbouring trips of `along`.
 static double cost_of(const Planner *planner, const Loop *loop, const Loop *along)
 {
@@ -119,7 +134,7 @@ static double cost_of(const Planner *planner, const Loop *loop, const Loop *alon
     EACH (access, accesses) {
         if (!is_shared(access->place) || is_scalar_variable(access->place))
             continue;
-        const Term *stride = coefficient_of(access->offset, along->counter);
+        const Term *stride = usual_stride(access->offset, along->counter);
         double bytes = is_invariant(stride) ? fabs(sample_value(&planner->sample, stride)) : SECTOR_BYTES;
         // What an inner loop does not move costs little beside what it does.
         double weight =
