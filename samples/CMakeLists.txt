@@ -134,6 +134,7 @@ add_sample(fdtd fdtd.c main.c surface.c)
 add_sample(ldpc code.c decode.c main.c)
 add_sample(walsh main.c walsh.c)
 add_sample(match automaton.c main.c search.c)
+add_sample(surf fit.c main.c surf.c)
 
 install(DIRECTORY common data DESTINATION share/gpu-cc/samples)
 install(FILES README.md DESTINATION share/gpu-cc/samples)
