@@ -44,6 +44,7 @@ add_library(samples_common STATIC
     common/table_cell.c
     common/text_file.c
     common/vocabulary.c
+    common/volume.c
     common/whole_file.c
     common/word_reader.c)
 target_include_directories(samples_common SYSTEM PRIVATE "${NETPBM_INCLUDE_DIR}" "${STB_INCLUDE_DIR}" ${PNG_INCLUDE_DIRS})
@@ -135,6 +136,7 @@ add_sample(ldpc code.c decode.c main.c)
 add_sample(walsh main.c walsh.c)
 add_sample(match automaton.c main.c search.c)
 add_sample(surf fit.c main.c surf.c)
+add_sample(register blocks.c main.c pose.c radiograph.c similarity.c slides.c x_rays.c)
 
 install(DIRECTORY common data DESTINATION share/gpu-cc/samples)
 install(FILES README.md DESTINATION share/gpu-cc/samples)

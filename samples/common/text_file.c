@@ -18,6 +18,11 @@ TextFile text_open(const char *path, const char *comment_marks)
 {
     size_t size = 0;
     char *text = (char *)read_whole_file(path, &size);
+    return text_adopt(text, size, path, comment_marks);
+}
+
+TextFile text_adopt(char *text, size_t size, const char *path, const char *comment_marks)
+{
     if (memchr(text, '\0', size))
         fail("%s: a zero byte, as in UTF-16, a binary or a compressed file; save it as plain UTF-8 text", path);
     text = reallocate(text, size + 1, 1);

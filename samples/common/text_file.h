@@ -4,6 +4,7 @@
 #define SAMPLES_TEXT_FILE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct {
     // The caller may set these at any time.
@@ -18,6 +19,8 @@ typedef struct {
 } TextFile;
 
 TextFile text_open(const char *path, const char *comment_marks);
+// The same for bytes from malloc, which it takes over.
+TextFile text_adopt(char *text, size_t size, const char *path, const char *comment_marks);
 void text_close(TextFile *file);
 
 // Moves to the next line that is neither blank nor a comment. False at the end.
