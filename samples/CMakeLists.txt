@@ -139,6 +139,7 @@ add_sample(surf fit.c main.c surf.c)
 add_sample(register blocks.c main.c pose.c radiograph.c similarity.c slides.c x_rays.c)
 add_sample(tissue body.c main.c mesh.c tled.c)
 add_sample(radar display.c main.c process.c)
+add_sample(voxels main.c resample.c)
 
 install(DIRECTORY common data DESTINATION share/gpu-cc/samples)
 install(FILES README.md DESTINATION share/gpu-cc/samples)
