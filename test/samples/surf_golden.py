@@ -31,7 +31,7 @@ def known_rotation_and_scale(sample: Sample) -> None:
         shift = middle - factor * middle
         expect_close(run.numbers("shift"), [shift.real, shift.imag], 2, "the shift")
         run.expect_kernels("surf.c", 7)
-        run.expect_copies(to_device=6 * side * side, to_host=4 * side * side)
+        run.expect_copies(to_device=8 * side * side, to_host=4 * side * side)
 
 
 def response(picture: Picture, x: int, y: int, lobe: int) -> float:
