@@ -141,5 +141,5 @@ add_sample(tissue body.c main.c mesh.c tled.c)
 add_sample(radar display.c main.c process.c)
 add_sample(voxels main.c resample.c)
 
-install(DIRECTORY common data DESTINATION share/gpu-cc/samples)
+install(DIRECTORY common data pictures DESTINATION share/gpu-cc/samples)
 install(FILES README.md DESTINATION share/gpu-cc/samples)

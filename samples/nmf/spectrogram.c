@@ -9,12 +9,13 @@ enum { OVERLAP = 4 };
 Framing framing_for(long length, int size)
 {
     // Every sample lies in OVERLAP frames.
-    return (Framing){length, size, (length - 1) / (size / OVERLAP) + OVERLAP, size / 2 + 1, fft_twiddles(size)};
+    return (Framing){
+        length, size, size / OVERLAP, (length - 1) / (size / OVERLAP) + OVERLAP, size / 2 + 1, fft_twiddles(size)};
 }
 
-static long frame_start(long frame, int size)
+static long frame_start(Framing s, long frame)
 {
-    return (frame + 1) * (size / OVERLAP) - size;
+    return (frame + 1) * s.hop - s.size;
 }
 
 static void transform(Framing s, const float *sound, float complex *spectra)
@@ -23,7 +24,7 @@ static void transform(Framing s, const float *sound, float complex *spectra)
     for (long t = 0; t < s.frames; t++) {
 #pragma gpu loop
         for (int i = 0; i < s.size; i++) {
-            long at = frame_start(t, s.size) + i;
+            long at = frame_start(s, t) + i;
             spectra[t * s.size + fft_place(i, s.size)] = at >= 0 && at < s.length ? hann(i, s.size) * sound[at] : 0;
         }
         fft(s.size, s.twiddles, spectra + t * s.size);
@@ -74,8 +75,8 @@ void extract(Framing s, const float *sound, Factors f, long component, float *pa
         for (long at = 0; at < s.length; at++) {
             float sum = 0;
             for (int k = 0; k < OVERLAP; k++) {
-                long t = at / (s.size / OVERLAP) + k;
-                int i = (int)(at - frame_start(t, s.size));
+                long t = at / s.hop + k;
+                int i = (int)(at - frame_start(s, t));
                 sum += hann(i, s.size) * crealf(waves[t * s.size + i]);
             }
             part[at] = sum / (1.5F * (float)s.size);

@@ -7,8 +7,8 @@
 #include <complex.h>
 
 typedef struct {
-    long length; // of the sound
-    int size;    // of a window
+    long length;   // of the sound
+    int size, hop; // of a window, and from one to the next
     long frames, bins;
     float complex *twiddles;
 } Framing;
@@ -16,9 +16,9 @@ typedef struct {
 Framing framing_for(long length, int size);
 
 // `magnitudes` is frames x bins.
-void analyse(Framing framing, const float *sound, float *magnitudes);
+void analyse(Framing s, const float *sound, float *magnitudes);
 
 // The part of the sound that one component explains. The parts add up to the sound.
-void extract(Framing framing, const float *sound, Factors f, long component, float *part);
+void extract(Framing s, const float *sound, Factors f, long component, float *part);
 
 #endif

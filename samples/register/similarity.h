@@ -18,6 +18,6 @@ typedef struct {
     const float *rendered, *given;
 } ImagePair;
 
-double similarity(Measure measure, ImagePair images);
+double similarity(Measure measure, ImagePair p);
 
 #endif

@@ -20,7 +20,7 @@ def rate(metres: float, power: float, width: float, interference: float) -> floa
     return 100 * (math.log2(1 + radio) + (1 - math.exp(-((width / 10) ** 2) / 2)) * math.log2(1 + light**2))
 
 
-def cost(*settings: tuple[float, ...]) -> float:
+def cost(*settings: tuple[float, float]) -> float:
     lengths = [cmath.polar(place)[0] for place in PLACES[1:]]
     heard = [power * gain(width, 0) * (100 / d) ** 3 for (power, width), d in zip(settings, lengths, strict=True)]
     return sum(0.005 * settings[i][0] - math.log(rate(lengths[i], *settings[i], heard[1 - i])) for i in (0, 1))
@@ -40,7 +40,7 @@ def mesh_searched_in_full(sample: Sample) -> None:
     run = sample.expect_picture("mesh", nodes, "--steps", 60)
     links, found = rows_of(run.stdout), run.numbers("cost")[0]
     expect([link[:2] for link in links] == [[2, 1], [3, 1]], f"the tree is {links}")
-    expect_close([found], [cost(*(tuple(link[2:4]) for link in links))], 1e-5, "the cost of the settings")
+    expect_close([found], [cost(*((link[2], link[3]) for link in links))], 1e-5, "the cost of the settings")
     grid = list(itertools.product([1, *range(10, 101, 6)], range(5, 61, 5)))
     least = min(cost(a, b) for a in grid for b in grid)
     expect(least - 0.05 < found <= least, f"the swarm reaches {found}, and the grid {least}")
