@@ -55,10 +55,14 @@ static void read_coordinates(TextFile *file, Banner banner, Entries *matrix)
     long count = text_integer(file, "the number of entries", 0, MOST_ENTRIES);
     text_end(file);
     matrix->entries = allocate(banner.mirror ? 2 * count : count, sizeof(Entry));
+    bool has_side[2] = {false, false};
     for (long i = 0; i < count; i++) {
         text_need_line(file, "its last entry");
         int row = (int)text_integer(file, "the row", 1, matrix->rows) - 1;
         int column = (int)text_integer(file, "the column", 1, matrix->columns) - 1;
+        has_side[row < column] |= row != column;
+        if (banner.mirror && has_side[0] && has_side[1])
+            text_fail(file, "a symmetric file holds one triangle, and this has entries in both; call it general");
         add_entry(matrix, banner, (Entry){row, column, banner.is_pattern ? 1 : text_real(file, "the value")});
         text_end(file);
     }

@@ -51,6 +51,7 @@ def bad_files(sample: Sample) -> None:
         "a.mtx:5: the row must be a whole number from 1 to 2, not '0'": good.replace("2 1 3", "0 1 3"),
         "a.mtx:5: the value must be a finite number, not '3,5'": good.replace("2 1 3", "2 1 3,5"),
         "a.mtx:4: the file ends before its last entry": good.replace("2 1 3\n", ""),
+        "a.mtx:5: a symmetric file holds one triangle": good.replace("general", "symmetric"),
         "a.mtx:6: there are more entries": good + "1 1 1\n",
     }.items():
         sample.expect_refusal(says, "multiply", sample.write("a.mtx", text), "-o", "y.mtx")

@@ -384,7 +384,7 @@ static Spelling spell_variable(Printer *printer, const Var *variable)
     const char *name = variable_name(printer, variable);
     bool is_compound = false;
     for (const char *at = name; *at; at++)
-        is_compound |= !is_identifier_byte(*at);
+        is_compound |= !is_identifier_byte(*at) && *at != '.';
     return (Spelling){name, variable->kind == VAR_CONSTANT ? with_const(variable->type, true) : variable->type,
                       is_compound ? PRECEDENCE_COMMA : PRECEDENCE_POSTFIX, OP_NONE};
 }
