@@ -113,10 +113,11 @@ function(add_sample name)
     file(GENERATE OUTPUT "${name}.json" CONTENT "{\"backend\": \"${GPUCC_SAMPLE_BACKEND}\", \"sources\": [\"${paths}\"],
  \"libraries\": [\"$<TARGET_FILE:samples_common>\", \"${libraries}\"]}\n")
 
-    install(PROGRAMS "${program}" DESTINATION bin)
+    install(PROGRAMS "${program}" DESTINATION ${program_destination})
     install(DIRECTORY ${name} DESTINATION share/gpu-cc/samples)
 endfunction()
 
+set(program_destination bin)
 add_sample(apcluster assign.c capacity.c cluster.c main.c median.c propagate.c)
 add_sample(brown bigrams.c cluster.c main.c order.c paths.c window.c)
 add_sample(cslm corpus.c layers.c main.c model.c model_file.c network.c options.c safetensors.c)
@@ -125,6 +126,8 @@ add_sample(hmm-train baum_welch.c chain.c corpus.c exchange.c feature_files.c ki
 add_sample(imfilter canny.c filters.c main.c smoothing.c wide.c)
 add_sample(mahalanobis cholesky.c distances.c main.c)
 
+# These stay off the PATH, where other packages have a `sparse` and a `surf`.
+set(program_destination lib/gpu-cc/samples)
 add_sample(gemv gemv.c main.c)
 add_sample(sparse csr.c main.c sparse.c)
 add_sample(logic formula.c main.c netlist.c simulate.c surveys.c walksat.c)

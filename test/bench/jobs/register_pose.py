@@ -14,7 +14,7 @@ def prepare(folder: Path, small: bool) -> list[str]:
 
 
 def prepare_baseline(folder: Path) -> tuple[list[str], float]:
-    """a radiograph of 64 x 64"""
+    """a radiograph of 64 x 64, whose search may take another number of steps"""
     return searching(256, 64), 64
 
 
