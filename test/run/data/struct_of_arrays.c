@@ -24,7 +24,7 @@ static float pair(Grid grid, int x, int y)
 
 // Its members are arguments, also for the helpers, and the struct itself stays on the host.
 // PLAIN: float cell(int x, int y, float *scene_grid_cells, int scene_grid_width)
-// PLAIN: __global__ void mirror_{{[0-9]+}}({{.*}}float scene_gain
+// PLAIN: __global__ void mirror_{{[0-9]+}}({{[[:space:][:alnum:]_,*]*}}float scene_gain
 // PLAIN-NOT: gpucc_attach
 // PLAIN: return 1;
 // EXPLAIN: scene.grid.cells[{{.*}}] goes in
