@@ -160,7 +160,7 @@ typedef enum {
 } Reading;
 
 // Only `gpu` directives are read until this is called.
-void set_reading(unsigned reading);
+void set_reading(unsigned chosen);
 unsigned current_reading(void);
 
 // Whether the text after `#pragma` begins with `gpu`, or with the word of a standard that is being read.

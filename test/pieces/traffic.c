@@ -34,7 +34,7 @@ static void diffuse(int width, int height)
     print_ints("diffused", a, (size_t)width * height);
 }
 
-static void look_up(int n, int devices)
+static void look_up(int n, int devices) // NOLINT(misc-unused-parameters): the directive reads it
 {
     int *table = new_ints(TABLE), *in = new_ints(n), *out = new_ints(n);
 // FULL: traffic.c:[[@LINE+3]]: error: out of device memory: 'table' needs 40000 bytes at once

@@ -14,7 +14,7 @@ static const char without_effect[] =
     "-fopenmp-offload-mandatory -fopenmp-cuda-mode -Wopenacc-parallelism -Mneginfo* -Msafeptr* -Mcuda* -cuda "
     "-Mnodepchk -Minline* -Mipa* -Mvect* -Mfprelaxed* -Mlarge_arrays -tp=*";
 
-static void add_option(Options *options, Role role, const char *word, const char *value)
+static void add_option(Options *options, unsigned role, const char *word, const char *value)
 {
     PUSH(options->arguments, (Argument){role, word, value, NULL});
 }

@@ -20,7 +20,7 @@ typedef enum {
 } Role;
 
 typedef struct {
-    Role role;
+    unsigned role; // one Role, and perhaps ROLE_INSTALLATION
     const char *word;
     const char *value;    // the next word, if it belongs to this option
     const char *language; // of an input, from -x; or NULL

@@ -179,8 +179,8 @@ static bool writes_threads_memory(const Nesting *nesting, Construct *loop)
 {
     Vars per_thread = {0}, outside = outside_variables(loop->statement);
     const Construct *team = NULL;
-    for (size_t i = nesting->open.count; i-- > 0 && nesting->open.items[i]->directive->kind != DIRECTIVE_LOOP;) {
-        const Construct *region = nesting->open.items[i];
+    for (size_t i = nesting->open.count; i > 0 && nesting->open.items[i - 1]->directive->kind != DIRECTIVE_LOOP; i--) {
+        const Construct *region = nesting->open.items[i - 1];
         Vars more = is_region(region) ? take_from_region(region, loop) : (Vars){0};
         EACH (variable, more)
             if (region->directive->kind == DIRECTIVE_THREADS || variable->type->kind != TYPE_POINTER)
