@@ -33,5 +33,6 @@ endfunction()
 
 gpucc_stage("${CMAKE_CURRENT_SOURCE_DIR}/include" include/gpu-cc *.h)
 gpucc_stage("${CMAKE_CURRENT_SOURCE_DIR}" share/gpu-cc/runtime *.c *.h emu/*.c emu/*.h mpi/*.c mpi/*.h)
+gpucc_stage("${CMAKE_CURRENT_SOURCE_DIR}/opencl" share/gpu-cc/opencl *.cl)
 add_custom_target(gpucc_runtime ALL DEPENDS ${staged})
 add_dependencies(gpucc_runtime gpucc gpucc_mpi gpucc_track gpucc_track_asan gpucc_track_wrap)

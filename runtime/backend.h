@@ -38,6 +38,7 @@ struct gpucc_backend {
     /* The device is the host's CPU. It survives a fork, and its blocks are neither rounded up nor cached, so that
      * each is poisoned afresh and an overrun leaves its allocation. */
     bool emulated;
+    bool is_opencl;
 
     /* Optional: makes the device current for the calling thread. Called each time the runtime's lock is taken. */
     int (*enter_thread)(void);
@@ -94,6 +95,9 @@ struct gpucc_backend {
     int (*open_batch)(void **batch, bool follows_work);
     int (*add_copy)(void *batch, void *to, const void *from, size_t size, bool goes_in);
     int (*finish_batch)(void *batch);
+
+    /* Of an OpenCL device only: its context, which every copy of the runtime launches in. */
+    struct gpucc_opencl *opencl;
 };
 
 #ifdef __cplusplus

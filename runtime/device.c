@@ -172,6 +172,9 @@ bool gpucc_lock_device(const gpucc_site *site)
     if (site->backend->emulated != state->backend->emulated)
         gpucc_error("this process mixes code built for the emulator with code built for a GPU; "
                     "rebuild all of it with one --backend");
+    if (site->backend->is_opencl != state->backend->is_opencl)
+        gpucc_error("this process mixes code built for OpenCL with code built for CUDA; "
+                    "rebuild all of it with one --backend");
     return true;
 }
 

@@ -91,7 +91,7 @@ const char *acc_get_property_string(int number, acc_device_t type, acc_device_pr
     const char *name = property == acc_property_name ? backend->name() : NULL;
     gpucc_unlock();
     if (property == acc_property_vendor)
-        return backend->emulated ? "gpu-cc" : "NVIDIA";
+        return backend->emulated ? "gpu-cc" : backend->is_opencl ? "OpenCL" : "NVIDIA";
     return property == acc_property_driver ? "gpu-cc" : name;
 }
 

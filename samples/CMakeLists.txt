@@ -15,10 +15,10 @@ if(NOT GPUCC_SAMPLE_BACKEND)
     if(GPUCC_NVCC AND gpus MATCHES "GPU 0:")
         set(backend cuda)
     endif()
-    set(GPUCC_SAMPLE_BACKEND ${backend} CACHE STRING "What runs the samples' kernels: cuda or emu" FORCE)
+    set(GPUCC_SAMPLE_BACKEND ${backend} CACHE STRING "What runs the samples' kernels: cuda, emu or opencl" FORCE)
 endif()
-if(NOT GPUCC_SAMPLE_BACKEND MATCHES "^(cuda|emu)$")
-    message(FATAL_ERROR "GPUCC_SAMPLE_BACKEND must be cuda or emu, not '${GPUCC_SAMPLE_BACKEND}'")
+if(NOT GPUCC_SAMPLE_BACKEND MATCHES "^(cuda|emu|opencl)$")
+    message(FATAL_ERROR "GPUCC_SAMPLE_BACKEND must be cuda, emu or opencl, not '${GPUCC_SAMPLE_BACKEND}'")
 endif()
 message(STATUS "Samples use the ${GPUCC_SAMPLE_BACKEND} back end")
 
@@ -70,7 +70,7 @@ if(GPUCC_SANITIZE)
     list(APPEND sample_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
 endif()
 # A change to any of these builds the samples again.
-file(GLOB runtime_headers "${PROJECT_SOURCE_DIR}/runtime/include/*.h")
+file(GLOB runtime_headers "${PROJECT_SOURCE_DIR}/runtime/include/*.h" "${PROJECT_SOURCE_DIR}/runtime/opencl/*.cl")
 set(toolchain gpu-cc gpucc_runtime gpucc gpucc_mpi gpucc_track gpucc_track_asan ${runtime_headers})
 
 # add_sample(NAME SOURCE...), where the sources are in the folder NAME.

@@ -42,6 +42,7 @@ features = {
     "gpu": has_gpu,
     "valgrind": shutil.which("valgrind") is not None and not sanitized,
     "chromium": any(shutil.which(name) for name in ("chromium-headless-shell", "chromium")),
+    "opencl": any(Path("/etc/OpenCL/vendors").glob("*.icd")) and not sanitized,
     "samples": is_on("GPUCC_SAMPLES"),
     "sanitized": sanitized,
     "mpi": shutil.which("ompi_info") is not None and shutil.which("mpicc") is not None and not sanitized,

@@ -16,10 +16,13 @@ extern "C" {
 typedef __SIZE_TYPE__ gpucc_size;
 __extension__ typedef long long gpucc_index;
 
-/* Naming one of these links that back end in. Generated code is compiled with -DGPUCC_EMULATE for the second. */
+/* Naming one of these links that back end in. Generated code is compiled with -DGPUCC_EMULATE for the second,
+ * and -DGPUCC_OPENCL for the third. */
 typedef struct gpucc_backend gpucc_backend;
-extern const gpucc_backend gpucc_cuda_backend, gpucc_emu_backend;
-#ifdef GPUCC_EMULATE
+extern const gpucc_backend gpucc_cuda_backend, gpucc_emu_backend, gpucc_opencl_backend;
+#if defined GPUCC_OPENCL
+#define GPUCC_BACKEND (&gpucc_opencl_backend)
+#elif defined GPUCC_EMULATE
 #define GPUCC_BACKEND (&gpucc_emu_backend)
 #else
 #define GPUCC_BACKEND (&gpucc_cuda_backend)

@@ -53,7 +53,11 @@ inline bool gpucc_folds_fit(const gpucc_region *region, long long box_width, lon
                             int total_bytes)
 {
     constexpr long long largest_side = 1024;
+#ifdef GPUCC_OPENCL // gpucc_fits asks the kernel what else it takes.
+    constexpr size_t for_others = 0;
+#else
     constexpr size_t for_others = 20 << 10; // bins and reductions
+#endif
     return box_width <= largest_side && box_height <= largest_side &&
            gpucc_fold_bytes(box_width, box_height, pixel_bytes, total_bytes) + for_others <= gpucc_shared_limit(region);
 }

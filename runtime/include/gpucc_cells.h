@@ -6,6 +6,11 @@
 
 constexpr int gpucc_cell_threads = 256;
 constexpr int gpucc_large_tile = 128, gpucc_medium_tile = 64, gpucc_small_tile = 32;
+#ifdef GPUCC_OPENCL // Its kernel is built at run time, and has one size of tile so that this is quick.
+constexpr int gpucc_smallest_tile = gpucc_large_tile;
+#else
+constexpr int gpucc_smallest_tile = gpucc_small_tile;
+#endif
 
 struct gpucc_cells {
     int rows, columns, steps;
@@ -36,7 +41,7 @@ inline gpucc_cells gpucc_plan_cells(gpucc_region *region, long long rows, long l
     cells.columns = int(columns);
     cells.steps = int(steps);
     long long parts = 1;
-    for (int side = gpucc_large_tile; side >= gpucc_small_tile; side /= 2) {
+    for (int side = gpucc_large_tile; side >= gpucc_smallest_tile; side /= 2) {
         cells.tile_rows = side;
         cells.tile_columns = side == gpucc_large_tile ? 16 * gpucc_patch_width(cell_bytes) : side;
         cells.tiles_across = unsigned(gpucc_ceil_div(columns, cells.tile_columns));

@@ -82,7 +82,11 @@ struct gpucc_team_memory {
 // Makes the grid smaller if its teams would need too much.
 inline gpucc_team_memory gpucc_reserve_for_teams(gpucc_region *region, dim3 &grid, dim3 block, long long bytes)
 {
+#ifdef GPUCC_OPENCL // There a pointer cannot choose its address space at run time.
+    constexpr size_t most_shared = 0;
+#else
     constexpr size_t most_shared = 40 << 10;
+#endif
     const size_t each = static_cast<size_t>(bytes + 15) / 16 * 16, for_block = each * block.y;
     if (for_block <= most_shared)
         return {each, nullptr, for_block};

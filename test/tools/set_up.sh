@@ -56,6 +56,7 @@ install_packages() {
     case ${1:-} in
     test)
         packages+=(pkg-config dpkg-dev file valgrind libopenmpi-dev openmpi-bin)
+        packages+=(pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers)
         # Ubuntu has Chromium only as a snap.
         have chromium || ! grep -qsx ID=debian /etc/os-release || packages+=(chromium-headless-shell)
         [[ -n $(lit_script) ]] || wants_lit=true

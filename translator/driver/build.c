@@ -78,6 +78,8 @@ static Strings host_command(Unit unit, const char *stage_flag, const char *outpu
     ADD(command, "-Wno-unknown-pragmas", "-isystem", own_path("include/gpu-cc"));
     if (chosen_backend(unit.options) == BACKEND_EMU)
         ADD(command, "-DGPUCC_EMULATE");
+    if (chosen_backend(unit.options) == BACKEND_OPENCL)
+        ADD(command, "-DGPUCC_OPENCL");
     if (last_option(unit.options, "-flto*")) // Its bytecode could not share an object with the kernels.
         ADD(command, "-fno-lto");
     name_side_files(&command, unit);

@@ -162,10 +162,12 @@ static Strings cuda_command(const Options *options, bool relocatable)
     return command;
 }
 
-static Strings emulator_command(const Options *options)
+// For the emulator's kernels, or for OpenCL's launchers.
+static Strings cxx_command(const Options *options)
 {
     Strings command = {0};
-    ADD(command, cxx_compiler(), "-x", "c++", "-DGPUCC_EMULATE", "-fPIC", "-fvisibility=hidden");
+    ADD(command, cxx_compiler(), "-x", "c++", options->backend == BACKEND_OPENCL ? "-DGPUCC_OPENCL" : "-DGPUCC_EMULATE",
+        "-fPIC", "-fvisibility=hidden");
     add_all(&command, emulator_flags(options));
     if (options->count_accesses)
         add_all(&command, counting_flags());
@@ -182,7 +184,7 @@ static Strings emulator_command(const Options *options)
 Strings kernel_command(const Options *options, const char *source, bool relocatable, const char *object)
 {
     Strings command =
-        chosen_backend(options) == BACKEND_CUDA ? cuda_command(options, relocatable) : emulator_command(options);
+        chosen_backend(options) == BACKEND_CUDA ? cuda_command(options, relocatable) : cxx_command(options);
     ADD(command, "-I", own_path("include/gpu-cc"), "-c", source, "-o", object);
     return command;
 }

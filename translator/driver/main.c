@@ -70,6 +70,7 @@ static bool translate_if_needed(const Options *options, TranslationRequest *requ
     }
     request->parse_flags = parse_flags(options);
     request->tuning = chosen_tuning(options);
+    request->opencl_library = options->backend == BACKEND_OPENCL ? opencl_library() : NULL;
     request->check = options->check;
     request->has_other_objects = may_meet_other_objects(options);
     request->finds_loops = options->finds_loops;
@@ -101,9 +102,10 @@ static bool emit_cuda(const Options *options, const TranslationRequest *request)
     Text text = {0};
     EACH (file, request->files)
         if (file.cuda.text)
-            text_append(&text, file.cuda.text, file.cuda.size);
+            text_printf(&text, "%s", options->emit_opencl ? file.opencl : file.cuda.text);
     if (text.size == 0)
-        advise(NOWHERE, "there is no CUDA to print: no loop is marked with '#pragma gpu'");
+        advise(NOWHERE, "there is no %s to print: no loop is marked with '#pragma gpu'",
+               options->emit_opencl ? "OpenCL C" : "CUDA");
     return write_output(options, text_string(&text), text.size);
 }
 

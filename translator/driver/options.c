@@ -16,8 +16,6 @@ static const char options_with_a_value[] =
     "-aux-info -dumpbase -dumpbase-ext -dumpdir -specs -wrapper --param --sysroot --output --backend --arch "
     "--emit-dir --report --report-profile";
 
-static const char options_of_later_versions[] = "--emit-opencl";
-
 // The first row that matches counts.
 static const struct {
     const char *patterns;
@@ -43,7 +41,8 @@ void print_help(void)
          "\n"
          "A C compiler that runs loops marked with '#pragma gpu' on a GPU. It takes the options of cc, and these:\n"
          "\n"
-         "  --backend=cuda|emu  build kernels with nvcc, or for the emulator, which runs them on the CPU\n"
+         "  --backend=cuda|emu|opencl\n"
+         "                      build kernels with nvcc, for the emulator, which runs them on the CPU, or for OpenCL\n"
          "                      (default: cuda if nvcc is found)\n"
          "  --arch=sm_90[,...]  the GPUs to build for (default: those present, else a portable build)\n"
          "  -O0                 plain kernels, one thread an iteration; any other -O, or none, tunes them\n"
@@ -57,6 +56,7 @@ void print_help(void)
          "  --report-profile=FILE.json\n"
          "                      add a timeline and a roofline to it, from a run with GPUCC_PROFILE=FILE.json\n"
          "  --emit-cuda         print the generated CUDA, or write it to -o\n"
+         "  --emit-opencl       the same for OpenCL C\n"
          "  --emit-dir=DIR      write a folder that builds with make, nvcc and cc alone\n"
          "  --check             build a program that looks for races, bad subscripts and stale data\n"
          "  --no-libs           generate every kernel, and call no library for one\n"
@@ -163,7 +163,7 @@ Tuning chosen_tuning(const Options *options)
     const char *optimization = last_option(options, "-O*");
     if (optimization && equal(optimization, "-O0"))
         return TUNING_NONE;
-    return options->no_libraries ? TUNING_OWN_KERNELS : TUNING_LIBRARIES;
+    return options->no_libraries || options->backend == BACKEND_OPENCL ? TUNING_OWN_KERNELS : TUNING_LIBRARIES;
 }
 
 static void set_backend(Options *options, const char *name, const char *origin)
@@ -173,9 +173,9 @@ static void set_backend(Options *options, const char *name, const char *origin)
     else if (equal(name, "emu"))
         options->backend = BACKEND_EMU;
     else if (equal(name, "opencl"))
-        error_at(NOWHERE, "'%s=opencl' is not supported yet; use cuda or emu", origin);
+        options->backend = BACKEND_OPENCL;
     else
-        error_at(NOWHERE, "unknown back end '%s' in %s; use cuda or emu", name, origin);
+        error_at(NOWHERE, "unknown back end '%s' in %s; use cuda, emu or opencl", name, origin);
 }
 
 static void set_architectures(Options *options, const char *list)
@@ -202,6 +202,8 @@ static bool take_own_option(Options *options, Argument argument)
         options->report_profile = value;
     else if (equal(word, "--emit-cuda"))
         options->emit_cuda = true;
+    else if (equal(word, "--emit-opencl"))
+        options->emit_opencl = true;
     else if (equal(word, "--auto"))
         options->finds_loops = true;
     else if (equal(word, "--suggest"))
@@ -222,8 +224,6 @@ static bool take_own_option(Options *options, Argument argument)
         options->version = true;
     else if (equal(word, "-###"))
         options->dry_run = true;
-    else if (matches(word, options_of_later_versions))
-        error_at(NOWHERE, "'%s' is not supported yet", word);
     else
         return take_offloading_option(options, word);
     return true;
@@ -263,6 +263,27 @@ static void check_report(const Options *options)
         error_at(NOWHERE, "--report and -o both name %s", report);
     if (options->stage == STAGE_PREPROCESS)
         error_at(NOWHERE, "--report cannot be combined with -E, -M or -MM");
+}
+
+// Asking for one language's text chooses that language, whatever the back end.
+static void settle_opencl(Options *options)
+{
+    if (options->emit_cuda && options->emit_opencl)
+        error_at(NOWHERE, "--emit-cuda and --emit-opencl cannot be combined");
+    if (options->emit_cuda && options->backend == BACKEND_OPENCL)
+        options->backend = BACKEND_DEFAULT;
+    if (options->emit_opencl)
+        options->backend = BACKEND_OPENCL;
+    const char *other = options->emit_dir         ? "--emit-dir"
+                        : options->report         ? "--report"
+                        : options->count_accesses ? "--count-accesses"
+                                                  : NULL;
+    if (other && options->backend == BACKEND_OPENCL)
+        error_at(NOWHERE, "%s is for CUDA and the emulator, and cannot be combined with OpenCL", other);
+    else if (options->emit_opencl && options->stage == STAGE_PREPROCESS)
+        error_at(NOWHERE, "--emit-opencl cannot be combined with -E, -M or -MM");
+    else
+        options->emit_cuda |= options->emit_opencl;
 }
 
 static void check_combination(const Options *options)
@@ -329,6 +350,7 @@ bool parse_options(Strings words, Options *options)
     if (options->backend == BACKEND_DEFAULT && default_backend && *default_backend)
         set_backend(options, default_backend, "GPUCC_BACKEND");
     settle_offloading(options);
+    settle_opencl(options);
     check_combination(options);
     return error_count() == 0;
 }

@@ -28,7 +28,7 @@ typedef struct {
 
 // Where the command stops. If several are asked for, the earliest counts.
 typedef enum { STAGE_PREPROCESS, STAGE_SYNTAX, STAGE_ASSEMBLY, STAGE_OBJECT, STAGE_LINK } Stage;
-typedef enum { BACKEND_DEFAULT, BACKEND_CUDA, BACKEND_EMU } Backend;
+typedef enum { BACKEND_DEFAULT, BACKEND_CUDA, BACKEND_EMU, BACKEND_OPENCL } Backend;
 
 typedef struct {
     LIST(Argument) arguments;
@@ -44,6 +44,7 @@ typedef struct {
     bool finds_loops, suggests;
     const char *emit_dir;
     const char *report, *report_profile;
+    bool emit_opencl; // It is emit_cuda for that back end, and sets both.
     bool emit_cuda, no_libraries, count_accesses, explain, dump_ir, help, version, dry_run;
 } Options;
 

@@ -6,6 +6,7 @@
 #include "emit/c_lines.h"
 #include "emit/cuda.h"
 #include "emit/host.h"
+#include "emit/opencl.h"
 #include "emit/patch.h"
 #include "emit/remarks.h"
 #include "front/front.h"
@@ -131,6 +132,16 @@ static void list_routines(const Module *module, Translation *file)
     }
 }
 
+static void print_for_opencl(const TranslationRequest *request, Translation *file, const char *stem, Module module)
+{
+    OpenclKernels kernels = lower_for_opencl(&module);
+    if (error_count() || !kernels.count)
+        return;
+    const char *launchers = print_opencl_launchers(&module, kernels, request->opencl_library);
+    file->cuda = (GeneratedFile){format("%s.launchers.cpp", stem), launchers, strlen(launchers)};
+    file->opencl = print_opencl(&module, kernels, request->opencl_library);
+}
+
 static void print_unit(TranslationRequest *request, size_t at, const LoweredUnit *lowered)
 {
     Translation *file = &request->files.items[at];
@@ -144,6 +155,10 @@ static void print_unit(TranslationRequest *request, size_t at, const LoweredUnit
     file->host = (GeneratedFile){format("%s.host.c", stem_of(request, at)), host.text, host.size};
     EACH (header, host.headers)
         PUSH(file->headers, (GeneratedFile){header.name, header.text, header.size});
+    if (request->opencl_library) {
+        print_for_opencl(request, file, stem_of(request, at), lowered->module);
+        return;
+    }
     file->listing = lowered->module.functions.count ? print_cuda(&lowered->module) : NULL;
     const char *name = format("%s.cu", stem_of(request, at)), *cuda = file->listing ? file->listing->text : NULL;
     if (cuda && request->has_c_lines)
@@ -159,6 +174,7 @@ bool translate(TranslationRequest *request)
         PUSH(inputs, (InputFile){file.path, file.has_directives || request->self_contained, request->finds_loops});
     Program *program = read_program(inputs.items, inputs.count, request->parse_flags);
     program->has_other_objects = request->has_other_objects;
+    program->is_for_opencl = request->opencl_library;
 
     // A kernel may need a getter in any unit, so all are lowered before any is printed.
     Getters getters = {0};

@@ -25,7 +25,8 @@ typedef struct {
 
     // The results. Without host text, the file goes to the C compiler as it is. All the files go in one folder. The
     // host file includes <gpucc.h>, and needs -iquote for the source's own folder unless it is self-contained.
-    GeneratedFile host, cuda;
+    GeneratedFile host, cuda; // For OpenCL, the second has the launchers, with the kernels as strings.
+    const char *opencl;       // those kernels, as one program
     LIST(GeneratedFile) headers;
     LIST(RoutineUse) routines;     // With any, the CUDA is relocatable device code.
     const struct Listing *listing; // of the CUDA
@@ -35,6 +36,7 @@ typedef struct {
     LIST(Translation) files;
     Strings parse_flags; // for libclang: -D, -U, -I, -std, -O, -resource-dir and the like
     Tuning tuning;
+    const char *opencl_library; // NULL unless the kernels are for OpenCL
     bool check;
     bool has_other_objects;     // The files may be linked with others, so routines need entries.
     bool finds_loops, suggests; // With both, the only result is `patch`.

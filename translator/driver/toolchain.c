@@ -132,6 +132,21 @@ static const char *first_match(const char *folder, const char *pattern)
     return path;
 }
 
+const char *opencl_library(void)
+{
+    const char *folder = own_path("share/gpu-cc/opencl");
+    glob_t found;
+    Text text = {0};
+    bool is_whole = glob(format("%s/*.cl", escaped_for_glob(folder)), 0, NULL, &found) == 0;
+    for (size_t i = 0; is_whole && i < found.gl_pathc; i++) {
+        const SourceFile *file = source_read(format("%s", found.gl_pathv[i]));
+        is_whole = file;
+        text_printf(&text, "%s\n", file ? file->text : "");
+    }
+    globfree(&found);
+    return required(is_whole ? text_string(&text) : NULL, format("cannot read the OpenCL library in %s", folder));
+}
+
 const char *cuda_runtime_library(void)
 {
     // As NVIDIA, Conda and Debian lay it out. If nvcc is a wrapper, the library is elsewhere.

@@ -18,5 +18,7 @@ const char *own_path(const char *relative);
 const char *cuda_runtime_library(void);
 const char *clang_resource_folder(void);
 const char *host_include_folder(void); // the C compiler's own, with omp.h
+// The text of all the snippets that OpenCL kernels may use.
+const char *opencl_library(void);
 
 #endif

@@ -43,8 +43,7 @@ static void write_constant(Printer *printer, const Var *constant)
     write_line(printer->out, "%s %s = %s;", storage, declaration, value);
 }
 
-// Each kernel has its own copies of its callees. Those that come out alike are printed once.
-static bool repeats_another(Printer *printer, const Function *function, Map *by_text)
+bool repeats_another(Printer *printer, const Function *function, Map *by_text)
 {
     if (function->kind != FUNCTION_USER || CONTAINS(printer->inventory.prototypes, function))
         return false;
@@ -69,11 +68,21 @@ static void write_includes(const Printer *printer)
     bool needs_stdio = false;
     for (size_t i = 0; i < COUNT_OF(stdio_names); i++)
         needs_stdio |= map_get(&printer->inventory.words, intern(stdio_names[i])) != NULL;
-    write_line(printer->out, "#include <gpucc_cuda.h>");
+    write_line(printer->out, "#include <gpucc_%s.h>", printer->programs ? "opencl" : "cuda");
     if (map_get(&printer->inventory.words, intern("__assert_fail")))
         write_line(printer->out, "#include <assert.h>");
     if (needs_stdio)
         write_line(printer->out, "#include <stdio.h>");
+}
+
+static void write_program(Printer *printer, const Function *kernel)
+{
+    Strings types = {0};
+    EACH (parameter, kernel->parameters)
+        PUSH(types, spell_type(printer, parameter->type));
+    blank_line(printer->out);
+    write_line(printer->out, "static gpucc_kernel<%s> %s = %s;", comma_list(types), function_name(printer, kernel),
+               (const char *)map_get(printer->programs, kernel));
 }
 
 static ListedFunction list_function(Printer *printer, const Function *function)
@@ -81,22 +90,26 @@ static ListedFunction list_function(Printer *printer, const Function *function)
     Writer *out = printer->out;
     const size_t first_line = out->origins.count + 2; // after a blank one
     out->origin = function_origin(function);
-    write_function(printer, function);
+    if (printer->programs && function->kind == FUNCTION_KERNEL)
+        write_program(printer, function);
+    else
+        write_function(printer, function);
     out->origin = (Location){0};
     return (ListedFunction){function, function_name(printer, function), first_line, out->origins.count};
 }
 
-const Listing *print_cuda(const Module *module)
+static const Listing *print_module(const Module *module, const Map *programs)
 {
     Listing *listing = NEW(Listing, 0);
     Writer out = {0};
-    Printer printer = {.inventory = take_inventory(module), .out = &out};
+    Printer printer = {.inventory = take_inventory(module), .out = &out, .programs = programs};
     const Inventory *inventory = &printer.inventory;
     EACH (import, module->imports)
         map_put(&printer.inventory.words, intern(import), import);
     name_module(&printer);
 
-    write_comment(&out, format("CUDA for the annotated loops of %s, written by gpu-cc.", module->unit->file->path));
+    write_comment(&out, format("%s for the annotated loops of %s, written by gpu-cc.", programs ? "Launchers" : "CUDA",
+                               module->unit->file->path));
     write_includes(&printer);
     blank_line(&out);
     if (module->imports.count)
@@ -130,6 +143,16 @@ const Listing *print_cuda(const Module *module)
     listing->text = text_string(&out.text);
     listing->origins = out.origins;
     return listing;
+}
+
+const Listing *print_cuda(const Module *module)
+{
+    return print_module(module, NULL);
+}
+
+const char *print_launchers(const Module *module, const Map *programs)
+{
+    return print_module(module, programs)->text;
 }
 
 const char *print_host_expression(const Expr *expr)

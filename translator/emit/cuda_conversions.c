@@ -164,7 +164,7 @@ static bool is_null(const Expr *expr)
 
 static Spelling spell_null(const Printer *printer, const Type *type)
 {
-    return (Spelling){printer->is_host ? "0" : "nullptr", type, PRECEDENCE_POSTFIX, OP_NONE};
+    return (Spelling){spells_c(printer) ? "0" : "nullptr", type, PRECEDENCE_POSTFIX, OP_NONE};
 }
 
 static Expr *without_pointer_conversions(Expr *expr)
@@ -205,7 +205,7 @@ Spelling spell_as(Printer *printer, const Type *type, Expr *expr, Conversion con
 Spelling without_volatile(const Printer *printer, Spelling object)
 {
     bool is_class = object.type->kind == TYPE_RECORD || object.type->kind == TYPE_COMPLEX;
-    if (printer->is_host || !is_class || !object.type->is_volatile)
+    if (spells_c(printer) || !is_class || !object.type->is_volatile)
         return object;
     Type *plain = arena_copy(object.type, sizeof *plain);
     plain->is_volatile = false;
@@ -333,6 +333,8 @@ Spelling spell_truth(Printer *printer, Expr *expr)
 {
     if (expr->kind == EXPR_CAST && expr->unary.is_implicit && expr->type->kind == TYPE_BOOL)
         expr = expr->unary.operand;
+    if (printer->library && expr->type->kind == TYPE_FLOAT) // OpenCL C takes no float for a condition.
+        return spell_expression(printer, make_binary(OP_NOT_EQUAL, expr, make_integer(0)));
     Spelling spelling = spell_expression(printer, without_widening(expr));
     if (spelling.precedence == PRECEDENCE_ASSIGN) // Parentheses say that `==` was not meant.
         return (Spelling){format("(%s)", spelling.text), spelling.type, PRECEDENCE_POSTFIX, OP_NONE};

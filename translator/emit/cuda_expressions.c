@@ -62,7 +62,7 @@ static Spelling infix(Operator op, Spelling left, Spelling right, const Type *ty
 
 static const Type *truth_type(const Printer *printer)
 {
-    return printer->is_host ? &int_type : &bool_type;
+    return spells_c(printer) ? &int_type : &bool_type;
 }
 
 static bool points_to_void(const Type *type)
@@ -77,7 +77,9 @@ static Spelling spell_stepped_pointer(Printer *printer, Expr *pointer)
     spelling.type = decayed(spelling.type);
     if (!points_to_void(spelling.type))
         return spelling;
-    return cast_to(printer, pointer_to(with_const(&char_type, spelling.type->element->is_const)), spelling);
+    Type *bytes = arena_copy(pointer_to(with_const(&char_type, spelling.type->element->is_const)), sizeof *bytes);
+    bytes->space = pointer->type->space;
+    return cast_to(printer, bytes, spelling);
 }
 
 static Spelling spell_pointer_arithmetic(Printer *printer, Expr *expr)
@@ -93,7 +95,7 @@ static Spelling spell_pointer_arithmetic(Printer *printer, Expr *expr)
     }
     if (is_integer(type) && !pointer_converts_silently(spellings[0].type, spellings[1].type) &&
         !pointer_converts_silently(spellings[1].type, spellings[0].type))
-        spellings[1] = cast_to(printer, spellings[0].type, spellings[1]);
+        spellings[1] = cast_to(printer, printer->library ? sides[0]->type : spellings[0].type, spellings[1]);
     return infix(expr->binary.op, spellings[0], spellings[1], type);
 }
 
@@ -197,7 +199,7 @@ static bool cxx_lacks_update(const Expr *expr)
 
 static Spelling spell_assignment(Printer *printer, Expr *expr, bool is_value_used)
 {
-    if (!printer->is_host && cxx_lacks_update(expr))
+    if (!spells_c(printer) && cxx_lacks_update(expr))
         return spell_update_in_full(printer, expr, is_value_used);
     const Operator op = expr->assign.op;
     Spelling target = without_volatile(printer, spell_expression(printer, expr->assign.target));
@@ -242,7 +244,7 @@ static Spelling spell_conditional(Printer *printer, Expr *expr)
 
     // C++ promotes neither a bit-field here, nor two sides of one type.
     Expr *const branches[] = {then, otherwise};
-    for (size_t i = 0; i < 2 && !printer->is_host; i++)
+    for (size_t i = 0; i < 2 && !spells_c(printer); i++)
         if (is_integer(sides[i].type) && names_bit_field(branches[i]))
             sides[i] = cast_to(printer, sides[i].type, sides[i]);
     if (type->kind == TYPE_POINTER || (is_integer(type) && same_type(sides[0].type, sides[1].type)))
@@ -324,6 +326,8 @@ static Spelling spell_argument(Printer *printer, const Expr *call, Expr *argumen
 
 static Spelling spell_call(Printer *printer, Expr *expr)
 {
+    if (printer->library && expr->kind == EXPR_BUILTIN)
+        return postfix(spell_library_call(printer, expr), expr->type);
     const char *name = expr->kind == EXPR_BUILTIN
                            ? expr->call.name
                            : at_precedence(spell_expression(printer, expr->call.callee), PRECEDENCE_POSTFIX);
@@ -352,7 +356,7 @@ static Spelling spell_compound_literal(Printer *printer, Expr *expr)
     const char *name = spell_type(printer, type), *value = spell_initializer(printer, type, expr);
     if (*value != '{')
         return (Spelling){format("(%s)(%s)", name, value), type, PRECEDENCE_UNARY, OP_NONE};
-    return postfix(format(printer->is_host || strchr(name, ' ') ? "(%s)%s" : "%s%s", name, value), type);
+    return postfix(format(spells_c(printer) || strchr(name, ' ') ? "(%s)%s" : "%s%s", name, value), type);
 }
 
 static Spelling spell_statements(Printer *printer, Expr *expr)
@@ -419,7 +423,7 @@ Spelling spell_expression(Printer *printer, Expr *expr)
     case EXPR_FUNCTION:
         return postfix(function_name(printer, expr->function), expr->type);
     case EXPR_SYMBOL:
-        return (Spelling){expr->symbol, expr->type,
+        return (Spelling){printer->library ? library_name(printer, expr->symbol) : expr->symbol, expr->type,
                           strchr(expr->symbol, '|') ? PRECEDENCE_CONDITIONAL : PRECEDENCE_POSTFIX, OP_NONE};
     case EXPR_UNARY:
         return spell_unary(printer, expr);

@@ -7,13 +7,14 @@
 #include "emit/printer.h"
 #include "ir/build.h"
 
-// The system's names that gpucc_cuda.h defines too, with the same values.
+// The system's names that gpucc_cuda.h defines too, with the same values. OpenCL C has the first lot.
 static const char shared_names[] =
     "INFINITY NAN HUGE_VAL HUGE_VALF M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI "
     "M_SQRT2 M_SQRT1_2 FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON CHAR_BIT UCHAR_MAX SHRT_MAX SHRT_MIN "
-    "USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX LLONG_MAX LLONG_MIN ULLONG_MAX SIZE_MAX "
-    "INT8_MAX INT8_MIN INT16_MAX INT16_MIN INT32_MAX INT32_MIN INT64_MAX INT64_MIN UINT8_MAX UINT16_MAX UINT32_MAX "
-    "UINT64_MAX RAND_MAX EXIT_SUCCESS EXIT_FAILURE";
+    "USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX";
+static const char cuda_names[] =
+    "LLONG_MAX LLONG_MIN ULLONG_MAX SIZE_MAX INT8_MAX INT8_MIN INT16_MAX INT16_MIN INT32_MAX INT32_MIN INT64_MAX "
+    "INT64_MIN UINT8_MAX UINT16_MAX UINT32_MAX UINT64_MAX RAND_MAX EXIT_SUCCESS EXIT_FAILURE";
 
 static Spelling number(const char *text, const Type *type)
 {
@@ -24,7 +25,7 @@ static const char *integer_suffix(const Printer *printer, const Type *type)
 {
     if (type->size <= int_type.size)
         return type->is_signed ? "" : "u";
-    if (is_long_long(type) && !printer->is_host) // C89 has only long, which is as wide.
+    if (is_long_long(type) && !spells_c(printer)) // C89 has only long, which is as wide.
         return type->is_signed ? "LL" : "ULL";
     return type->is_signed ? "L" : "UL";
 }
@@ -38,7 +39,7 @@ static Spelling spell_integer(const Printer *printer, const Type *type, long lon
     if (written && *written == '\'' && value >= 0 && value <= SCHAR_MAX && same_type(type, &int_type)) {
         const char *quoted = value ? quote_bytes(&(char){(char)value}, 1) : "\"\\0\"";
         return number(format("'%s%.*s'", value == '\'' ? "\\" : "", (int)strlen(quoted) - 2, quoted + 1),
-                      printer->is_host ? type : &char_type);
+                      spells_c(printer) ? type : &char_type);
     }
 
     const char *suffix = integer_suffix(printer, type);
@@ -104,13 +105,20 @@ const char *constant_name(const Printer *printer, const Expr *constant)
 {
     if (printer->is_host || !constant->constant.name)
         return NULL;
+    // In OpenCL C only an enumerator is a named constant that is not an object.
+    if (printer->library && !constant->constant.is_system_name && !same_type(constant->type, &int_type))
+        return NULL;
+    if (constant->constant.is_system_name && is_one_of(constant->constant.name, cuda_names))
+        return printer->library ? NULL : constant->constant.name;
     if (constant->constant.is_system_name)
         return is_one_of(constant->constant.name, shared_names) ? constant->constant.name : NULL;
     return constant_key(constant) ? map_get(&printer->names, constant_key(constant)) : NULL;
 }
 
-static const char *spell_zero(const Type *type)
+static const char *spell_zero(const Printer *printer, const Type *type)
 {
+    if (printer->library)
+        return is_scalar(type) ? "0" : "{0}";
     return is_integer(type) || type->kind == TYPE_FLOAT ? "0" : type->kind == TYPE_POINTER ? "nullptr" : "{}";
 }
 
@@ -119,7 +127,7 @@ static Strings spell_elements(Printer *printer, const Type *type, Expr *initiali
     Strings items = {0};
     EACH (item, initializer->initializer) {
         while ((long long)items.count < item.index)
-            PUSH(items, spell_zero(type->element));
+            PUSH(items, spell_zero(printer, type->element));
         Expr value = *item.value;
         // The front end spells out a string that leaves no room for its NUL, which C++ would not take.
         if (value.kind == EXPR_INTEGER && same_cxx_type(value.type, &char_type))
@@ -140,11 +148,11 @@ static Strings spell_members(Printer *printer, const Type *type, Expr *initializ
         if (item->field == field) {
             const char *value = spell_initializer(printer, field->type, item->value);
             // A designator is an extension in C++17, and the only way to a union's later members.
-            bool needs_designator = type->record->is_union && field_at > 0;
+            bool needs_designator = printer->library || (type->record->is_union && field_at > 0);
             PUSH(items, needs_designator ? format(".%s = %s", field_name(printer, field), value) : value);
             next++;
-        } else if (!type->record->is_union) {
-            PUSH(items, spell_zero(field->type));
+        } else if (!type->record->is_union && !printer->library) {
+            PUSH(items, spell_zero(printer, field->type));
         }
     }
     return items;
@@ -175,5 +183,5 @@ const char *spell_initializer(Printer *printer, const Type *type, Expr *value)
                                                 : spell_positional(printer, value);
     if (type->kind == TYPE_ARRAY && type->element->kind == TYPE_RUNTIME && items.count)
         return format("{\n    %s,\n}", join(items, ",\n    "));
-    return format("{%s}", comma_list(items));
+    return format("{%s}", items.count || !printer->library ? comma_list(items) : "0");
 }

@@ -53,19 +53,19 @@ static bool is_reserved(const char *name)
     return is_one_of(name, cxx_words) || is_one_of(name, macros);
 }
 
-static const char *legal_name(const char *name)
+static const char *legal_name(const Printer *printer, const char *name)
 {
     const char *dot = strchr(name, '.'); // of a struct's member that travels alone
     if (dot)
         return legal_name(format("%.*s_%s", (int)(dot - name), name, dot + 1));
     if (is_implementations(name))
         return format("c_%s_", name + strspn(name, "_"));
-    return is_reserved(name) ? format("%s_", name) : name;
+    return is_reserved(name) || (printer->library && is_opencl_keyword(name)) ? format("%s_", name) : name;
 }
 
 static const char *free_name(const Printer *printer, const Map *taken, const char *wanted, int first_number)
 {
-    const char *stem = legal_name(wanted);
+    const char *stem = legal_name(printer, wanted);
     if (stem == wanted && map_get(&printer->inventory.words, intern(wanted)))
         stem = format("%s_", wanted);
     const char *name = intern(stem);
@@ -76,6 +76,7 @@ static const char *free_name(const Printer *printer, const Map *taken, const cha
 
 static void name_in_module(Printer *printer, const void *thing, const char *wanted)
 {
+    wanted = printer->library && is_opencl_function(wanted) ? format("%s_", wanted) : wanted;
     // A thousand kernels may each have a copy of one function, so the search goes on from the last number.
     const uintptr_t earlier = (uintptr_t)map_get(&printer->name_counts, intern(wanted));
     map_put(&printer->name_counts, intern(wanted), (void *)(earlier + 1));
@@ -91,7 +92,7 @@ static void name_fields(Printer *printer, const Record *record)
         if (field->name)
             map_put(&taken, intern(field->name), field);
     EACH (field, record->fields) {
-        const char *name = field->name ? legal_name(field->name) : NULL;
+        const char *name = field->name ? legal_name(printer, field->name) : NULL;
         while (name != field->name && map_get(&taken, intern(name)))
             name = format("%s_", name);
         map_put(&printer->names, field, name);
@@ -136,7 +137,7 @@ const char *record_name(const Printer *printer, const Record *record)
     // A changed name, such as class_ or node_2, may also be what a variable is changed to.
     bool may_be_hidden = map_get(&printer->inventory.spellings, name) || map_get(&printer->module_names, name) ||
                          !record->name || !equal(name, record->name);
-    return may_be_hidden ? format("%s %s", keyword, name) : name;
+    return may_be_hidden || printer->library ? format("%s %s", keyword, name) : name;
 }
 
 static bool keep_visible(Expr *expr, void *context)
@@ -200,7 +201,7 @@ const char *field_name(const Printer *printer, const Field *field)
     return name ? name : field->name;
 }
 
-const char *label_name(const char *label)
+const char *label_name(const Printer *printer, const char *label)
 {
-    return legal_name(label) == label ? label : format("%slabel", legal_name(label));
+    return legal_name(printer, label) == label ? label : format("%slabel", legal_name(printer, label));
 }

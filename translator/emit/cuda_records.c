@@ -6,7 +6,7 @@
 enum { BYTE_BITS = 8, WIDEST_BIT_FIELD = 64 };
 
 typedef struct {
-    bool is_packed;
+    bool is_packed, has_no_bit_fields;
     Strings members;
     long long end, align; // in bits and in bytes
 } Layout;
@@ -19,6 +19,11 @@ static long long round_up(long long value, long long unit)
 // Unnamed bit-fields take no initialiser and add no alignment.
 static void pad_to(Layout *layout, long long bit_offset)
 {
+    if (layout->has_no_bit_fields && layout->end < bit_offset) {
+        PUSH(layout->members,
+             format("uchar gpucc_bytes_%zu[%lld];", layout->members.count, (bit_offset - layout->end) / BYTE_BITS));
+        layout->end = bit_offset;
+    }
     while (layout->end < bit_offset) {
         long long width = WIDEST_BIT_FIELD - layout->end % WIDEST_BIT_FIELD;
         width = width < bit_offset - layout->end ? width : bit_offset - layout->end;
@@ -40,7 +45,7 @@ static bool add_field(const Printer *printer, const Type *record, const Field *f
 {
     // A host-only member is printed as bytes, and a const one would forbid assigning the whole record.
     const Type *type = with_const(field->type, false);
-    bool is_bytes = innermost_element(type)->kind == TYPE_HOST_ONLY;
+    bool is_bytes = is_opaque_type(printer, innermost_element(type));
     const long long natural = layout->is_packed || is_bytes || !type->align ? 1 : type->align;
     const long long start = record->record->is_union ? 0 : layout->end;
 
@@ -58,20 +63,35 @@ static bool add_field(const Printer *printer, const Type *record, const Field *f
 
     if (type->kind == TYPE_ARRAY && type->length < 0)
         type = array_of(type->element, 0);
-    PUSH(layout->members, format("%s%s%s;", align > natural ? format("alignas(%lld) ", align) : "",
-                                 spell_declaration(printer, type, field_name(printer, field)),
-                                 field->bit_width ? format(" : %d", field->bit_width) : ""));
+    PUSH(layout->members,
+         format("%s%s%s;",
+                align > natural ? format(printer->library ? "__attribute__((aligned(%lld))) " : "alignas(%lld) ", align)
+                                : "",
+                spell_declaration(printer, type, field_name(printer, field)),
+                field->bit_width ? format(" : %d", field->bit_width) : ""));
     long long end = field->bit_offset + (field->bit_width ? field->bit_width : type->size * BYTE_BITS);
     layout->end = end > layout->end ? end : layout->end;
     layout->align = align > layout->align ? align : layout->align;
     return true;
 }
 
+// OpenCL C has no bit-fields. Bytes take their place, as a copy of the record need not keep a gap's contents.
+static void add_bytes_for(const Type *record, const Field *field, Layout *layout)
+{
+    const long long end = round_up(field->bit_offset + field->bit_width, BYTE_BITS), known = layout->end;
+    layout->end = record->record->is_union ? 0 : known;
+    pad_to(layout, end);
+    layout->end = end > known ? end : known;
+}
+
 static bool lay_out(const Printer *printer, const Type *type, Layout *layout)
 {
-    EACH (field, type->record->fields)
-        if (field->name && !add_field(printer, type, field, layout))
+    EACH (field, type->record->fields) {
+        if (field->name && field->bit_width && layout->has_no_bit_fields)
+            add_bytes_for(type, field, layout);
+        else if (field->name && !add_field(printer, type, field, layout))
             return false;
+    }
     if (!layout->members.count && !type->size)
         PUSH(layout->members, "char nothing[0];");
     long long align = type->align > 1 ? type->align : 1;
@@ -91,9 +111,9 @@ static const char *keyword(const Type *type)
 
 static void write_definition(Printer *printer, const Type *type)
 {
-    Layout layout = {.align = 1};
+    Layout layout = {.has_no_bit_fields = printer->library, .align = 1};
     if (!lay_out(printer, type, &layout)) {
-        layout = (Layout){.is_packed = true, .align = 1};
+        layout = (Layout){.is_packed = true, .has_no_bit_fields = printer->library, .align = 1};
         lay_out(printer, type, &layout);
     }
     Strings attributes = {0};
@@ -113,8 +133,9 @@ static void write_definition(Printer *printer, const Type *type)
         write_line(out, "%s", member);
     outdent(out);
     write_line(out, "};");
-    write_line(out, "static_assert(sizeof(%s) == %lld, \"the host's layout\");", record_name(printer, type->record),
-               type->size);
+    if (!printer->library)
+        write_line(out, "static_assert(sizeof(%s) == %lld, \"the host's layout\");", record_name(printer, type->record),
+                   type->size);
 }
 
 // Notes the records that a member's type names before they are defined.

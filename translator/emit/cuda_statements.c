@@ -82,6 +82,8 @@ void write_statements(Printer *printer, Stmts statements)
             write_comment(printer->out, stmt->comment);
         }
         if (stmt->kind != STMT_BLOCK || stmt->block.count) {
+            if (ends_in_label && printer->library && stmt->kind == STMT_DECLARATION) // C labels no declaration.
+                write_line(printer->out, ";");
             write_statement(printer, stmt);
             ends_in_label = is_label(stmt);
         }
@@ -162,9 +164,16 @@ static void write_if(Printer *printer, Stmt *first)
         write_body(printer, "else", NULL, last_else, has_braces);
 }
 
-static const char *with_restrict(const Var *variable, const char *name)
+static const char *with_restrict(const Printer *printer, const Var *variable, const char *name)
 {
-    return variable->is_restrict && variable->type->kind == TYPE_POINTER ? format("__restrict__ %s", name) : name;
+    if (!variable->is_restrict || variable->type->kind != TYPE_POINTER)
+        return name;
+    return format("%s %s", printer->library ? "restrict" : "__restrict__", name);
+}
+
+static const char *unused_mark(const Printer *printer, const Var *variable)
+{
+    return printer->library || map_get(&printer->is_read, variable) ? "" : "[[maybe_unused]] ";
 }
 
 static const char *spell_initial_value(Printer *printer, const Var *variable, Expr *value)
@@ -181,8 +190,8 @@ static const char *spell_local(Printer *printer, const Stmt *stmt)
 {
     const Var *variable = stmt->declaration.variable;
     const Type *type = variable->type;
-    const char *name = with_restrict(variable, name_local(printer, variable));
-    const char *use = map_get(&printer->is_read, variable) ? "" : "[[maybe_unused]] ";
+    const char *name = with_restrict(printer, variable, name_local(printer, variable));
+    const char *use = unused_mark(printer, variable);
     bool is_sized_at_run_time = type->kind == TYPE_ARRAY && type->extent && type->extent->kind != VAR_CONSTANT;
     // The host's compiler frees such an array with its block, which a long loop needs.
     if (is_sized_at_run_time && printer->function->kind == FUNCTION_HOST_HELPER)
@@ -195,7 +204,8 @@ static const char *spell_local(Printer *printer, const Stmt *stmt)
 
     // C++ wants a value for everything that is const.
     Expr *value = stmt->declaration.value;
-    const char *storage = variable->is_shared ? "__shared__ " : variable->kind == VAR_STATIC_LOCAL ? "static " : "";
+    const char *shared = printer->library ? "__local " : "__shared__ ";
+    const char *storage = variable->is_shared ? shared : variable->kind == VAR_STATIC_LOCAL ? "static " : "";
     if (!value && variable->kind == VAR_STATIC_LOCAL)
         value = variable->value;
     return format("%s%s%s%s", use, storage, spell_declaration(printer, value ? type : with_const(type, false), name),
@@ -295,7 +305,8 @@ static void write_switch(Printer *printer, Stmt *stmt)
     if (value.type->kind == TYPE_BOOL)
         value = cast_to(printer, &int_type, value);
     Stmts ranges = {0};
-    walk_stmt(stmt->loop.body, &(Visitor){.stmt = collect_range, .context = &ranges});
+    if (!printer->library)
+        walk_stmt(stmt->loop.body, &(Visitor){.stmt = collect_range, .context = &ranges});
     EACH (range, ranges)
         value = (Spelling){format("gpucc_first_if_within<%s>(%s, %s, %s)", spell_type(printer, printer->switch_type),
                                   at_precedence(value, PRECEDENCE_ASSIGN),
@@ -311,7 +322,10 @@ static void write_label(Printer *printer, Stmt *stmt)
 {
     outdent(printer->out);
     if (stmt->kind == STMT_LABEL)
-        write_line(printer->out, "%s:", label_name(stmt->label));
+        write_line(printer->out, "%s:", label_name(printer, stmt->label));
+    else if (stmt->match.last && printer->library)
+        write_line(printer->out, "case %s ... %s:", spell_initializer(printer, printer->switch_type, stmt->match.first),
+                   spell_initializer(printer, printer->switch_type, stmt->match.last));
     else if (stmt->match.first)
         write_line(printer->out, "case %s:", spell_initializer(printer, printer->switch_type, stmt->match.first));
     else
@@ -327,6 +341,9 @@ static void write_return(Printer *printer, Expr *value)
     if (value)
         write_line(printer->out, "return %s;",
                    at_precedence(spell_as(printer, result, value, CONVERT_BY_ASSIGNMENT), PRECEDENCE_COMMA));
+    else if (printer->library && result->kind != TYPE_VOID)
+        write_line(printer->out, "return %s;",
+                   is_scalar(result) ? "0" : format("(%s){0}", spell_type(printer, result)));
     else
         write_line(printer->out, "return%s;", result->kind == TYPE_VOID ? "" : " {}");
 }
@@ -391,7 +408,7 @@ static void write_statement(Printer *printer, Stmt *stmt)
         write_label(printer, stmt);
         break;
     case STMT_GOTO:
-        write_line(out, "goto %s;", label_name(stmt->label));
+        write_line(out, "goto %s;", label_name(printer, stmt->label));
         break;
     case STMT_BREAK:
     case STMT_CONTINUE:
@@ -445,19 +462,19 @@ static const char *spell_signature(Printer *printer, const Function *function)
 
     Strings parameters = {0};
     EACH (parameter, function->parameters) {
-        const char *name = function->body ? with_restrict(parameter, name_local(printer, parameter)) : "";
-        PUSH(parameters,
-             format("%s%s", !function->body || map_get(&printer->is_read, parameter) ? "" : "[[maybe_unused]] ",
-                    spell_declaration(printer, parameter->type, name)));
+        const char *name = function->body ? with_restrict(printer, parameter, name_local(printer, parameter)) : "";
+        PUSH(parameters, format("%s%s", function->body ? unused_mark(printer, parameter) : "",
+                                spell_declaration(printer, parameter->type, name)));
     }
     static const char *const storage[] = {[FUNCTION_USER] = "static __device__",
                                           [FUNCTION_KERNEL] = "static __global__",
                                           [FUNCTION_LAUNCHER] = "extern \"C\"",
                                           [FUNCTION_HOST_HELPER] = "static",
                                           [FUNCTION_ROUTINE] = "extern \"C\" __device__"};
-    const char *bound = function->launch_bound ? format("__launch_bounds__(%d) ", function->launch_bound) : "";
+    const char *bound =
+        function->launch_bound && !printer->library ? format("__launch_bounds__(%d) ", function->launch_bound) : "";
     const char *declarator = format("%s%s(%s)", bound, function_name(printer, function), comma_list(parameters));
-    return format("%s %s", storage[function->kind],
+    return format("%s%s", printer->library ? printer->storage : format("%s ", storage[function->kind]),
                   spell_declaration(printer, with_const(function->type->element, false), declarator));
 }
 
@@ -474,6 +491,8 @@ void write_function(Printer *printer, const Function *function)
         write_comment(out, function->comment);
     write_line(out, "%s", spell_signature(printer, function));
     write_line(out, "{");
+    for (size_t i = 0; function->kind == FUNCTION_KERNEL && i < printer->local_arrays.count; i++)
+        write_line(out, "    %s;", printer->local_arrays.items[i]);
     Stmts body = shown_in(printer, function->body);
     // In C this is harmless if the value goes unused. In C++ it never is.
     if (function->type->element->kind != TYPE_VOID && may_complete(function->body))

@@ -27,12 +27,20 @@ static const char *integer_name(const Type *type)
     }
 }
 
+static const char *opencl_integer_name(const Type *type)
+{
+    const char *name = type->size == 1 ? "char" : type->size == 2 ? "short" : type->size == 4 ? "int" : "long";
+    return type->is_signed ? name : format("u%s", name);
+}
+
 static const char *base_type_name(const Printer *printer, const Type *type)
 {
     switch (type->kind) {
     case TYPE_BOOL:
         return printer->is_host ? "_Bool" : "bool";
     case TYPE_INTEGER:
+        if (printer->library)
+            return opencl_integer_name(type);
         // The user's file need not have these typedefs.
         if (!printer->is_host && type->name &&
             is_one_of(type->name, "size_t ptrdiff_t intptr_t uintptr_t int8_t int16_t int32_t int64_t uint8_t "
@@ -46,6 +54,8 @@ static const char *base_type_name(const Printer *printer, const Type *type)
     case TYPE_RECORD:
         return record_name(printer, type->record);
     case TYPE_RUNTIME:
+        if (printer->library)
+            return library_type(printer, type);
         return type->element ? format("%s<%s>", type->name, spell_type(printer, type->element)) : type->name;
     case TYPE_VOID:
         return "void";
@@ -71,27 +81,55 @@ static const char *parameter_types(const Printer *printer, const Type *function)
 
 static const char *array_length(const Printer *printer, const Type *array)
 {
-    if (array->extent && (printer->is_host || array->extent->kind == VAR_CONSTANT))
+    const Expr *value = printer->library && array->extent ? array->extent->value : NULL;
+    if (value && value->kind == EXPR_INTEGER)
+        return format("%lld", value->constant.integer);
+    if (array->extent && !printer->library && (printer->is_host || array->extent->kind == VAR_CONSTANT))
         return variable_name(printer, array->extent);
     return array->length < 0 ? "" : format("%lld", array->length);
 }
 
-// A declarator grows outwards from the name.
-const char *spell_declaration(const Printer *printer, const Type *type, const char *name)
+const char *space_keyword(AddressSpace space)
 {
+    static const char *const keywords[] = {[SPACE_UNKNOWN] = "__global",
+                                           [SPACE_GLOBAL] = "__global",
+                                           [SPACE_PRIVATE] = "",
+                                           [SPACE_LOCAL] = "__local",
+                                           [SPACE_CONSTANT] = "__constant"};
+    return keywords[space];
+}
+
+bool is_opaque_type(const Printer *printer, const Type *type)
+{
+    bool is_cudas = type->kind == TYPE_COMPLEX || (type->kind == TYPE_INTEGER && type->size > long_long_type.size);
+    return (type->kind == TYPE_HOST_ONLY && !printer->is_host) || (is_cudas && printer->library);
+}
+
+// A declarator grows outwards from the name. `space` is the keyword for the memory that holds an object of the type.
+const char *declaration_in(const Printer *printer, const char *space, const Type *type, const char *name)
+{
+    const char *all = format("%s%s%s", qualifiers(type), space, *space ? " " : "");
+    // OpenCL C has no pointers to functions, and kernels only compare them.
+    if (type->kind == TYPE_POINTER && type->element->kind == TYPE_FUNCTION && printer->library)
+        return format("%sulong%s%s", all, *name && *name != '[' ? " " : "", name);
     if (type->kind == TYPE_POINTER) {
-        const char *inner = format("*%s%s", qualifiers(type), name);
-        return spell_declaration(printer, type->element,
-                                 ends_with(inner, " ") ? substring(inner, strlen(inner) - 1) : inner);
+        const char *inner = format("*%s%s", all, name);
+        return declaration_in(printer, printer->library ? space_keyword(type->space) : "", type->element,
+                              ends_with(inner, " ") ? substring(inner, strlen(inner) - 1) : inner);
     }
     const char *enclosed = *name == '*' ? format("(%s)", name) : name;
     if (type->kind == TYPE_ARRAY)
-        return spell_declaration(printer, type->element, format("%s[%s]", enclosed, array_length(printer, type)));
+        return declaration_in(printer, space, type->element, format("%s[%s]", enclosed, array_length(printer, type)));
     if (type->kind == TYPE_FUNCTION)
         return spell_declaration(printer, type->element, format("%s(%s)", enclosed, parameter_types(printer, type)));
-    if (type->kind == TYPE_HOST_ONLY && !printer->is_host)
-        return format("%sunsigned char %s[%lld]", qualifiers(type), enclosed, type->size);
-    return format("%s%s%s%s", qualifiers(type), base_type_name(printer, type), *name && *name != '[' ? " " : "", name);
+    if (is_opaque_type(printer, type))
+        return format("%sunsigned char %s[%lld]", all, enclosed, type->size);
+    return format("%s%s%s%s", all, base_type_name(printer, type), *name && *name != '[' ? " " : "", name);
+}
+
+const char *spell_declaration(const Printer *printer, const Type *type, const char *name)
+{
+    return declaration_in(printer, "", type, name);
 }
 
 const char *spell_type(const Printer *printer, const Type *type)

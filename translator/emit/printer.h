@@ -1,4 +1,5 @@
-// What the parts of the CUDA printer share. Text that they return may hold the writer's marks.
+// What the parts of the printer share. It spells CUDA, and C where `is_host` or `library` says so.
+// Text that they return may hold the writer's marks.
 #ifndef GPUCC_EMIT_PRINTER_H
 #define GPUCC_EMIT_PRINTER_H
 
@@ -19,8 +20,12 @@ typedef struct {
     Map spellings;    // of variables, fields and functions, which may hide a record's name
 } Inventory;
 
+typedef struct Library Library;
+
 typedef struct {
-    bool is_host; // Spell C for the user's own file.
+    bool is_host;        // Spell C for the user's own file.
+    Library *library;    // Spell OpenCL C, with these snippets.
+    const Map *programs; // Spell launchers alone, with these initialisers in the place of their kernels.
     Inventory inventory;
     Map names;        // of Vars, Functions, Records, Fields and named constants
     Map module_names; // those that are taken in the namespace
@@ -33,8 +38,15 @@ typedef struct {
     Map is_read;   // Vars
     Map is_target; // labels
     const Type *switch_type;
+    const char *storage;  // in OpenCL C, what comes before its result
+    Strings local_arrays; // the declarations that its snippets need
     Writer *out;
 } Printer;
+
+static inline bool spells_c(const Printer *printer)
+{
+    return printer->is_host || printer->library;
+}
 
 enum { PRECEDENCE_COMMA = 1, PRECEDENCE_ASSIGN, PRECEDENCE_CONDITIONAL, PRECEDENCE_UNARY = 14, PRECEDENCE_POSTFIX };
 
@@ -44,6 +56,23 @@ typedef struct {
     int precedence;
     Operator op; // the outermost one, if it is binary
 } Spelling;
+
+// cuda.c
+// Each kernel has its own copies of its callees. One that comes out like an earlier one gets that one's name.
+bool repeats_another(Printer *printer, const Function *function, Map *by_text);
+const char *print_launchers(const Module *module, const Map *programs);
+
+// opencl_library.c
+Library *open_library(const char *text);
+// These bring in the snippets that they name. Any other name is OpenCL's own.
+const char *library_name(const Printer *printer, const char *name);
+const char *library_type(const Printer *printer, const Type *type);
+const char *spell_library_call(Printer *printer, const Expr *call);
+void write_new_snippets(Printer *printer);
+
+// opencl_words.c
+bool is_opencl_keyword(const char *name);
+bool is_opencl_function(const char *name);
 
 // cuda_inventory.c
 Inventory take_inventory(const Module *module);
@@ -58,17 +87,21 @@ void end_scope(Printer *printer, size_t outer_count);
 const char *variable_name(const Printer *printer, const Var *variable);
 const char *function_name(const Printer *printer, const Function *function);
 const char *field_name(const Printer *printer, const Field *field);
-const char *label_name(const char *label);
+const char *label_name(const Printer *printer, const char *label);
 // With `struct` or `union` if something hides the bare name.
 const char *record_name(const Printer *printer, const Record *record);
 
 // cuda_types.c
 const char *spell_declaration(const Printer *printer, const Type *type, const char *name);
+const char *declaration_in(const Printer *printer, const char *space, const Type *type, const char *name);
 const char *spell_type(const Printer *printer, const Type *type);
 // C++ tells long from long long, and char from signed char. The outermost qualifiers do not count.
 bool same_cxx_type(const Type *a, const Type *b);
 bool pointer_converts_silently(const Type *to, const Type *from);
 bool is_long_long(const Type *type);
+const char *space_keyword(AddressSpace space);
+// Whether only its bytes are printed, as the device has no such type.
+bool is_opaque_type(const Printer *printer, const Type *type);
 
 // cuda_records.c
 void write_records(Printer *printer);

@@ -77,6 +77,7 @@ struct Unit {
 typedef struct {
     LIST(Unit *) units;     // one for each C file of the command line; one that was not needed has no file
     bool has_other_objects; // It may be linked with code that defines or calls routines.
+    bool is_for_opencl;
 } Program;
 
 // The file for nvcc. Device functions, constants and types are printed as these functions need them.

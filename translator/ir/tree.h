@@ -229,6 +229,7 @@ struct Function {
     bool is_routine;
     Function *on_device; // what kernels call in its place, or NULL
     bool is_combiner;    // A reduction clause names it, so it is associative.
+    bool is_inlined;     // in OpenCL C: its arrays stay in registers only if the device's compiler inlines it
     int launch_bound;    // of a kernel: its most threads in a block, or 0
 };
 

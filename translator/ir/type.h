@@ -21,6 +21,9 @@ typedef enum {
     TYPE_HOST_ONLY // long double, vectors, _Atomic, va_list: `name` says which
 } TypeKind;
 
+// The memory that a pointer leads to, in OpenCL C. One that is unknown is taken to be global.
+typedef enum { SPACE_UNKNOWN, SPACE_GLOBAL, SPACE_PRIVATE, SPACE_LOCAL, SPACE_CONSTANT } AddressSpace;
+
 typedef struct {
     const char *name; // An anonymous member is given one, and accesses spell it out.
     const Type *type;
@@ -46,6 +49,8 @@ struct Type {
     const Record *record;
     LIST(const Type *) parameters;
     bool is_variadic;
+    bool is_space_inferred;
+    AddressSpace space; // of a pointer
 };
 
 extern const Type void_type, bool_type, char_type, int_type, unsigned_type, long_long_type, double_type, size_type;

@@ -53,13 +53,26 @@ static Var *bind(Map *bindings, Var *variable, bool is_by_address)
     return local;
 }
 
-static void add_parameter(Function *function, Var *parameter)
+void add_parameter(Function *function, Var *parameter)
 {
     Type *type = arena_copy(function->type, sizeof *type);
     type->parameters.capacity = type->parameters.count;
     PUSH(type->parameters, parameter->type);
     function->type = type;
     PUSH(function->parameters, parameter);
+}
+
+Exprs capture(Function *function, Vars variables, Vars by_address)
+{
+    Map bindings = {0};
+    Exprs arguments = {0};
+    EACH (variable, variables) {
+        bool is_by_address = variable->type->kind == TYPE_ARRAY || CONTAINS(by_address, variable);
+        add_parameter(function, bind(&bindings, variable, is_by_address));
+        PUSH(arguments, is_by_address ? address_of(variable) : make_variable(variable));
+    }
+    apply_bindings(function->body, &bindings);
+    return arguments;
 }
 
 // ---- Device functions ----

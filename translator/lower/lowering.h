@@ -209,6 +209,9 @@ Stmts describe_split(const Lowering *lowering);
 Stmts for_each_piece(const Lowering *lowering, Stmts launch);
 
 // closure.c
+void add_parameter(Function *function, Var *parameter);
+// Makes parameters of these variables, and gives the arguments for them.
+Exprs capture(Function *function, Vars variables, Vars by_address);
 // Passes the callees whatever they use from outside, and applies rewrite_updates to them.
 void close_callees(Lowering *lowering);
 // The first half of that, for functions that call only one another.

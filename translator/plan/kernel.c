@@ -354,11 +354,11 @@ KernelPlan *plan_kernel(const Program *program, const Construct *construct, Tuni
 {
     bool is_tuned = tuning != TUNING_NONE;
     unsigned errors = error_count();
-    KernelPlan *plan = NEW(KernelPlan, .tuning = tuning);
+    KernelPlan *plan = NEW(KernelPlan, .tuning = tuning, .is_for_opencl = program->is_for_opencl);
     const Clause *name = find_clause(construct->directive, CLAUSE_NAME);
     plan->name = name ? name->word.text : format("%s_%u", construct->function->name, construct->line);
     Region *region = &plan->region;
-    if (!read_region(program, construct, region))
+    if (!read_region(program, construct, region) || (plan->is_for_opencl && !suits_opencl(construct, &region->code)))
         return NULL;
 
     plan_sharing(plan);

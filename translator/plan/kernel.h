@@ -21,6 +21,7 @@ typedef struct KernelPlan {
     Region region;
     const char *name;
     Tuning tuning;
+    bool is_for_opencl;
     Sharings sharings;
     const Trace *trace;
     Nest nest;

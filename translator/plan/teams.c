@@ -280,7 +280,9 @@ static void measure(const Planner *planner)
                 teams->walked = access->place;
     }
     teams->trips = is_bounded ? teams->trips : NULL;
-    teams->splittable = splittable_loop(teams, LAST(teams->levels).counted.loop->loop.body);
+    // In OpenCL 1.2, one work-group need not see what another has written.
+    if (!planner->plan->is_for_opencl)
+        teams->splittable = splittable_loop(teams, LAST(teams->levels).counted.loop->loop.body);
 }
 
 bool trips_adjoin(const Teams *teams)
@@ -322,6 +324,8 @@ Teams *plan_teams(KernelPlan *plan, bool infers)
     Teams *teams = NEW(Teams, .sharings = plan->sharings, .needs = truth(true));
     Planner planner = {plan, teams, .infers = infers};
     const char *obstacle = scan_in(plan->sharings) ? "the loop around it is a scan" : NULL;
+    if (plan->is_for_opencl && calls_builtin(with_callees(body), "gpucc_record_and_stop"))
+        obstacle = "it may stop the program, and in OpenCL the rest of a team would wait for ever";
     EACH (collision, plan->nest.dependences.collisions)
         obstacle = collision.remedy == REMEDY_COPIES
                        ? format("'%s' must meet its values in order", collision.place->name)

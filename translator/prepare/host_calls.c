@@ -107,7 +107,7 @@ static bool is_text(const Type *type)
     return type->kind == TYPE_POINTER && type->element->kind == TYPE_INTEGER && equal(type->element->name, "char");
 }
 
-static bool is_stream(const Type *type)
+bool is_stream(const Type *type)
 {
     const Type *file = type->kind == TYPE_POINTER ? type->element : type;
     const char *name = file->kind == TYPE_RECORD ? file->record->name : file->name;

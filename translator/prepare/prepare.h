@@ -28,6 +28,12 @@ typedef struct {
 // Works on a copy. False after errors, which name what a GPU cannot run and the calls that lead to it.
 bool prepare_device_code(const Program *program, const Construct *construct, const Stmt *body, DeviceCode *code);
 
+// Whether it is a FILE, or a pointer to one.
+bool is_stream(const Type *type);
+
+// False after errors, which name what OpenCL C lacks.
+bool suits_opencl(const Construct *construct, const DeviceCode *code);
+
 // The entry of the function that a `routine` marks, with the prepared code as its body. NULL after errors.
 Function *prepare_routine(const Program *program, const Construct *construct, DeviceCode *code);
 

@@ -60,6 +60,15 @@ char *substring(const char *start, size_t size)
     return memcpy(arena_allocate(size + 1), start, size);
 }
 
+const char *replace_all(const char *string, const char *part, const char *replacement)
+{
+    Text text = {0};
+    for (const char *found; (found = strstr(string, part)); string = found + strlen(part))
+        text_printf(&text, "%.*s%s", (int)(found - string), string, replacement);
+    text_printf(&text, "%s", string);
+    return text_string(&text);
+}
+
 const char *join(Strings parts, const char *separator)
 {
     Text text = {0};

@@ -23,6 +23,7 @@ const char *text_string(const Text *text);
 char *format(const char *pattern, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 char *vformat(const char *pattern, va_list arguments) __attribute__((format(printf, 1, 0), returns_nonnull));
 char *substring(const char *start, size_t size);
+const char *replace_all(const char *string, const char *part, const char *replacement);
 const char *join(Strings parts, const char *separator);
 
 bool equal(const char *a, const char *b);
