@@ -240,5 +240,6 @@ const gpucc_backend gpucc_opencl_backend = {
     .mark_time = mark_time,
     .seconds_between = seconds_between,
     .shared_limit = shared_limit,
+    .count = gpucc_opencl_count,
     .opencl = &own,
 };

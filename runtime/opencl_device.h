@@ -40,6 +40,8 @@ static inline struct gpucc_opencl *gpucc_opencl(void)
 
 /* opencl_probe.c. Returns NULL if the device is usable, else the reason. */
 const char *gpucc_opencl_start(struct gpucc_opencl *opencl, int ordinal);
+/* The GPUs; or with none, the one other device that would be used. No MPI rank should get a CPU beside a GPU. */
+int gpucc_opencl_count(void);
 const char *gpucc_opencl_error_text(int error);
 
 /* opencl_backend.c. The block that a device address belongs to, or NULL. */

@@ -156,6 +156,21 @@ static size_t swap_default_stack(size_t bytes)
     return before;
 }
 
+int gpucc_opencl_count(void)
+{
+    struct gpucc_opencl opencl = {0};
+    opencl_device devices[MOST_DEVICES];
+    const size_t usual_stack = swap_default_stack(WORKER_STACK_BYTES);
+    const unsigned all = load(&opencl.cl, &(bool){false}) ? 0 : list_devices(&opencl.cl, devices);
+    swap_default_stack(usual_stack);
+    int gpus = 0;
+    for (unsigned i = 0; i < all; i++) {
+        opencl.device = devices[i];
+        gpus += (number(&opencl, OPENCL_DEVICE_TYPE) & OPENCL_DEVICE_TYPE_GPU) != 0;
+    }
+    return gpus ? gpus : all > 0;
+}
+
 const char *gpucc_opencl_start(struct gpucc_opencl *opencl, int ordinal)
 {
     const size_t usual_stack = swap_default_stack(WORKER_STACK_BYTES);

@@ -29,6 +29,10 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info question, size_t room, void *answer, size_t *size)
 {
+    if (question == CL_DEVICE_TYPE) {
+        *(cl_device_type *)answer = (char *)device == names[0] ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
+        return CL_SUCCESS;
+    }
     if (question != CL_DEVICE_NAME)
         return CL_INVALID_VALUE;
     if (answer)
