@@ -11,6 +11,7 @@ enum { GPU_ITEMS_PER_UNIT = 2048, CPU_ITEMS_PER_UNIT = 1024 };
 #define FIRST_STRETCH ((uintptr_t)1 << 62)
 
 static struct gpucc_opencl own;
+static int own_ordinal;
 static bool wants_svm;
 
 void gpucc_opencl_wants_svm(void)
@@ -37,6 +38,7 @@ static const char *probe(int ordinal)
     const char *obstacle = gpucc_opencl_start(&own, ordinal);
     if (obstacle)
         return obstacle;
+    own_ordinal = ordinal;
     own.uses_svm = wants_svm && own.has[GPUCC_OPENCL_SVM];
     const int error = create(&own, GPUCC_DEVICE_ALIGNMENT, 0, &own.stand_in);
     own.stand_in.address = own.uses_svm ? own.stand_in.address : 0;
@@ -168,6 +170,25 @@ static int copy_on_device(void *to, const void *from, size_t size)
                                     NULL, NULL);
 }
 
+/* The context has one device, which may be named several times. */
+static bool can_join(int ordinal)
+{
+    return ordinal == own_ordinal;
+}
+
+static int select_device(int ordinal)
+{
+    (void)ordinal;
+    return 0;
+}
+
+static int copy_between(void *to, int to_ordinal, const void *from, int from_ordinal, size_t size)
+{
+    (void)to_ordinal;
+    (void)from_ordinal;
+    return copy_on_device(to, from, size);
+}
+
 static int fill(void *device, int byte, size_t size)
 {
     const unsigned char pattern = (unsigned char)byte;
@@ -241,5 +262,8 @@ const gpucc_backend gpucc_opencl_backend = {
     .seconds_between = seconds_between,
     .shared_limit = shared_limit,
     .count = gpucc_opencl_count,
+    .can_join = can_join,
+    .select = select_device,
+    .copy_between = copy_between,
     .opencl = &own,
 };
