@@ -19,15 +19,16 @@ void gpucc_opencl_wants_svm(void)
     wants_svm = true;
 }
 
-static int create(struct gpucc_opencl *opencl, size_t size, size_t index, struct opencl_block *block)
+static int create(struct gpucc_opencl *opencl, size_t size, size_t index, bool is_on_host, struct opencl_block *block)
 {
     int error = 0;
-    *block = (struct opencl_block){.size = size};
+    *block = (struct opencl_block){.size = size, .is_on_host = is_on_host};
+    const uint64_t place = is_on_host ? OPENCL_MEM_ALLOC_HOST_PTR : 0;
     if (opencl->uses_svm) {
         block->address = (uintptr_t)opencl->cl.SVMAlloc(opencl->context, OPENCL_MEM_READ_WRITE, size, 0);
         return block->address ? 0 : GPUCC_OUT_OF_MEMORY;
     }
-    block->buffer = opencl->cl.CreateBuffer(opencl->context, OPENCL_MEM_READ_WRITE, size, NULL, &error);
+    block->buffer = opencl->cl.CreateBuffer(opencl->context, OPENCL_MEM_READ_WRITE | place, size, NULL, &error);
     block->address = error ? 0 : FIRST_STRETCH + ((2 * index + 1) << (STRETCH_BITS - 1));
     return error == OPENCL_MEM_OBJECT_ALLOCATION_FAILURE || error == OPENCL_INVALID_BUFFER_SIZE ? GPUCC_OUT_OF_MEMORY
                                                                                                 : error;
@@ -40,7 +41,7 @@ static const char *probe(int ordinal)
         return obstacle;
     own_ordinal = ordinal;
     own.uses_svm = wants_svm && own.has[GPUCC_OPENCL_SVM];
-    const int error = create(&own, GPUCC_DEVICE_ALIGNMENT, 0, &own.stand_in);
+    const int error = create(&own, GPUCC_DEVICE_ALIGNMENT, 0, false, &own.stand_in);
     own.stand_in.address = own.uses_svm ? own.stand_in.address : 0;
     return error ? gpucc_opencl_error_text(error) : NULL;
 }
@@ -80,23 +81,34 @@ const struct opencl_block *gpucc_opencl_block_of(uintptr_t address)
 }
 
 /* Drivers find the memory only at a buffer's first use, too late for the runtime to make room. */
-static int allocate(void **device, size_t size)
+static int add_block(void **device, size_t size, bool is_on_host)
 {
     size_t index = 0;
     while (index < own.blocks.count && own.blocks.items[index].address)
         index++;
-    if (size > own.global_bytes - own.bytes_allocated || index == MOST_BUFFERS)
+    if ((!is_on_host && size > own.global_bytes - own.bytes_allocated) || index == MOST_BUFFERS)
         return GPUCC_OUT_OF_MEMORY;
     struct opencl_block block;
-    const int error = create(&own, size, index, &block);
+    const int error = create(&own, size, index, is_on_host, &block);
     if (error)
         return error;
     if (index == own.blocks.count)
         APPEND(own.blocks, block);
     own.blocks.items[index] = block;
-    own.bytes_allocated += size;
+    own.bytes_allocated += is_on_host ? 0 : size;
     *device = gpucc_pointer(block.address);
     return 0;
+}
+
+static int allocate(void **device, size_t size)
+{
+    return add_block(device, size, false);
+}
+
+/* Shared virtual memory lies where the driver puts it. */
+static int allocate_mapped(void **memory, size_t size)
+{
+    return add_block(memory, size, true);
 }
 
 static int synchronize(void)
@@ -109,7 +121,7 @@ static int release(void *device)
     struct opencl_block *entry = own.blocks.items + (gpucc_opencl_block_of((uintptr_t)device) - own.blocks.items);
     const struct opencl_block block = *entry;
     *entry = (struct opencl_block){0};
-    own.bytes_allocated -= block.size;
+    own.bytes_allocated -= block.is_on_host ? 0 : block.size;
     if (block.buffer)
         return own.cl.ReleaseMemObject(block.buffer);
     const int error = synchronize(); /* clSVMFree does not wait for the kernels that use it */
@@ -265,5 +277,7 @@ const gpucc_backend gpucc_opencl_backend = {
     .can_join = can_join,
     .select = select_device,
     .copy_between = copy_between,
+    .allocate_mapped = allocate_mapped,
+    .release_mapped = release,
     .opencl = &own,
 };

@@ -10,6 +10,7 @@
 struct opencl_block {
     uintptr_t address; /* 0 in a free entry */
     size_t size;
+    bool is_on_host;
     opencl_buffer buffer; /* NULL in shared virtual memory */
 };
 
