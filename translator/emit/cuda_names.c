@@ -57,7 +57,7 @@ static const char *legal_name(const Printer *printer, const char *name)
 {
     const char *dot = strchr(name, '.'); // of a struct's member that travels alone
     if (dot)
-        return legal_name(format("%.*s_%s", (int)(dot - name), name, dot + 1));
+        return legal_name(printer, format("%.*s_%s", (int)(dot - name), name, dot + 1));
     if (is_implementations(name))
         return format("c_%s_", name + strspn(name, "_"));
     return is_reserved(name) || (printer->library && is_opencl_keyword(name)) ? format("%s_", name) : name;
