@@ -8,7 +8,7 @@
 #define GPUCC_EMULATE
 #include "gpucc_cuda.h"
 
-// ---- Arguments. A struct of ours that holds pointers goes member by member, as lower/opencl_parameters.c has it. ----
+// ---- Arguments. A struct of ours that holds pointers goes member by member, as opencl/parameters.c has it. ----
 
 template <size_t most> struct gpucc_arguments {
     gpucc_opencl_argument all[most];

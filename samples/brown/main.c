@@ -1,7 +1,7 @@
 // brown's command line: count the text, order its words, cluster them, write their paths.
 #include "../common/allocate.h"
+#include "../common/command_line.h"
 #include "../common/fail.h"
-#include "../common/option_values.h"
 #include "../common/output.h"
 #include "../common/stopwatch.h"
 #include "../common/whole_file.h"
@@ -10,7 +10,6 @@
 #include "paths.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,63 +21,24 @@ typedef struct {
     bool is_timed;
 } Options;
 
-static void print_help(void)
-{
-    printf("usage: brown --text FILE --c N [--min-occur N] [--order FILE] [--output_dir DIR]\n"
-           "\n"
-           "Groups the words of a text into classes by their neighbours, and the classes into a binary tree.\n"
-           "Prints a line for each word: its class's path in the tree, the word and its count, with tabs between.\n"
-           "\n"
-           "  --text FILE       words with white space between them\n"
-           "  --c N             the number of classes, from 1 to %d\n"
-           "  --min-occur N     leave out the words that occur fewer times (default: 1)\n"
-           "  --order FILE      take in the words in this order, one on each line (default: by falling count)\n"
-           "  --output_dir DIR  write DIR/paths (default: standard output)\n"
-           "  --time            print the seconds of clustering on standard error\n"
-           "  --help            this text\n",
-           MAX_CLASSES);
-}
-
 static Options parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"text", required_argument, NULL, 't'},
-                                          {"c", required_argument, NULL, 'c'},
-                                          {"min-occur", required_argument, NULL, 'm'},
-                                          {"order", required_argument, NULL, 'r'},
-                                          {"output_dir", required_argument, NULL, 'o'},
-                                          {"time", no_argument, NULL, 'T'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {NULL, 0, NULL, 0}};
+    static const Usage usage = {
+        "usage: brown --text FILE --c N [--min-occur N] [--order FILE] [--output_dir DIR]\n"
+        "\n"
+        "Groups the words of a text into classes by their neighbours, and the classes into a binary tree.\n"
+        "Prints a line for each word: its class's path in the tree, the word and its count, with tabs between.",
+        NULL, 0};
     Options options = {.min_occur = 1};
-    for (int option = 0; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
-        switch (option) {
-        case 't':
-            options.text = optarg;
-            break;
-        case 'c':
-            options.classes = integer_option("--c", optarg, 1, MAX_CLASSES);
-            break;
-        case 'm':
-            options.min_occur = integer_option("--min-occur", optarg, 0, INT_MAX);
-            break;
-        case 'r':
-            options.order = optarg;
-            break;
-        case 'o':
-            options.folder = optarg;
-            break;
-        case 'T':
-            options.is_timed = true;
-            break;
-        case 'h':
-            print_help();
-            exit(EXIT_SUCCESS);
-        default: // getopt_long has said what is wrong
-            exit(EXIT_FAILURE);
-        }
-    }
-    if (optind < argc)
-        fail("unexpected '%s'; brown --help lists the options", argv[optind]);
+    const Option known[] = {
+        TEXT_OPTION("--text FILE", &options.text, "words with white space between them"),
+        INTEGER_OPTION("--c N", &options.classes, 1, MAX_CLASSES, "the number of classes"),
+        INTEGER_OPTION("--min-occur N", &options.min_occur, 0, INT_MAX, "leave out the words that occur fewer times"),
+        TEXT_OPTION("--order FILE", &options.order,
+                    "take in the words in this order, one on each line (default: by falling count)"),
+        TEXT_OPTION("--output_dir DIR", &options.folder, "write DIR/paths (default: standard output)"),
+        END_OF_OPTIONS};
+    options.is_timed = read_command_line(argc, argv, usage, known).time;
     if (!options.text || !options.classes)
         fail("expected --text FILE and --c N; brown --help says more");
     return options;

@@ -45,16 +45,20 @@ static void print_default(const Option *option)
     }
 }
 
-static bool has_short_form(const Option *option)
+// 0 if it has none.
+static char short_form(const Option *option)
 {
-    return strncmp(option->spelling, "--output ", strlen("--output ")) == 0;
+    if (strcmp(option->spelling, "--verbose") == 0)
+        return 'v';
+    return strncmp(option->spelling, "--output ", strlen("--output ")) == 0 ? 'o' : '\0';
 }
 
 static void print_help(Usage usage, const Option *options)
 {
     printf("%s\n\n", usage.text);
     for (const Option *option = options; option->spelling; option++) {
-        int width = printf("  %s%s", has_short_form(option) ? "-o, " : "", option->spelling) - 2;
+        int width = short_form(option) ? printf("  -%c, %s", short_form(option), option->spelling) - 2
+                                       : printf("  %s", option->spelling) - 2;
         if (width >= SPELLING_WIDTH)
             printf("\n  ");
         printf("%*s%s", width >= SPELLING_WIDTH ? SPELLING_WIDTH : SPELLING_WIDTH - width, "", option->help);
@@ -92,20 +96,22 @@ CommandLine read_command_line(int argc, char **argv, Usage usage, const Option *
         count++;
     char(*names)[32] = allocate(count, sizeof *names);
     struct option *known = allocate_zeroed(count + 3, sizeof *known);
-    int output = -1;
+    int output = -1, verbose = -1;
     for (int i = 0; i < count; i++) {
         snprintf(names[i], sizeof names[i], "%.*s", (int)strcspn(options[i].spelling, " "), options[i].spelling);
         known[i] =
             (struct option){names[i] + 2, options[i].flag ? no_argument : required_argument, NULL, FIRST_OF_TABLE + i};
-        if (has_short_form(&options[i]))
-            output = i;
+        output = short_form(&options[i]) == 'o' ? i : output;
+        verbose = short_form(&options[i]) == 'v' ? i : verbose;
     }
     known[count] = (struct option){"time", no_argument, NULL, TIME};
     known[count + 1] = (struct option){"help", no_argument, NULL, 'h'};
 
+    char letters[sizeof "ho:v"];
+    snprintf(letters, sizeof letters, "h%s%s", output < 0 ? "" : "o:", verbose < 0 ? "" : "v");
     CommandLine line = {0};
-    for (int found = 0; (found = getopt_long(argc, argv, output < 0 ? "h" : "ho:", known, NULL)) != -1;) {
-        int index = found == 'o' ? output : found - FIRST_OF_TABLE;
+    for (int found = 0; (found = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
+        int index = found == 'o' ? output : found == 'v' ? verbose : found - FIRST_OF_TABLE;
         if (index >= 0) {
             take(&options[index], names[index], optarg);
         } else if (found == TIME) {

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-// A target's value beforehand is its default, which --help shows if it lies in the range.
+// A target's value beforehand is its default, which --help shows if it lies in the range. --output is also -o, and
+// --verbose -v.
 typedef struct {
     const char *spelling; // such as "--size N"
     const char *help;
@@ -25,7 +26,7 @@ typedef struct {
 // The spelling lists the choices, as in "--order natural|sequency". They count from 0.
 #define CHOICE_OPTION(text, target, about) {.spelling = text, .help = about, .choice = target}
 #define TEXT_OPTION(text, target, about) {.spelling = text, .help = about, .input = target}
-// These two make sure at once that the file can be written. --output is also -o.
+// These two make sure at once that the file can be written.
 #define OUTPUT_OPTION(text, target, about) {.spelling = text, .help = about, .output = target}
 #define PICTURE_OPTION(target, about) {.spelling = "--picture FILE.png", .help = about, .picture = target}
 #define END_OF_OPTIONS {.spelling = 0}

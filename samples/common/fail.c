@@ -3,7 +3,7 @@
 #include "progress.h"
 
 #include <err.h>
-#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 void fail(const char *format, ...)
@@ -14,4 +14,11 @@ void fail(const char *format, ...)
     vwarnx(format, arguments);
     va_end(arguments);
     exit(EXIT_FAILURE);
+}
+
+void fail_on_line(const char *path, long line, const char *format, va_list arguments)
+{
+    char message[400];
+    vsnprintf(message, sizeof message, format, arguments);
+    fail("%s:%ld: %s", path, line, message);
 }

@@ -22,8 +22,11 @@ Table table_read(const char *path, TableOptions options);
 Table table_parse(const char *text, size_t size, const char *path, TableOptions options);
 void table_free(Table *table);
 
-#define TABLE_OPTIONS_HELP                                                                        \
-    "  --columns LIST        the columns to use, counting from 1, such as 1-4,7 (default: all)\n" \
-    "  --skip N              pass over the first N lines; titles and headers of text need no option\n"
+// Rows for a table of command_line.h.
+#define TABLE_OPTIONS(target)                                                         \
+    TEXT_OPTION("--columns LIST", &(target).columns,                                  \
+                "the columns to use, counting from 1, such as 1-4,7 (default: all)"), \
+        INTEGER_OPTION("--skip N", &(target).skip, 0, INT_MAX,                        \
+                       "pass over the first N lines; titles and headers of text need no option")
 
 #endif

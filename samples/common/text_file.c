@@ -43,12 +43,9 @@ void text_close(TextFile *file)
 
 void text_fail(const TextFile *file, const char *format, ...)
 {
-    char message[400];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fail("%s:%ld: %s", file->path, file->line ? file->line : 1, message);
+    fail_on_line(file->path, file->line ? file->line : 1, format, arguments);
 }
 
 bool text_next_line(TextFile *file)

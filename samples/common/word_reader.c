@@ -8,7 +8,7 @@
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 enum { MARK_BYTES = sizeof byte_order_mark - 1 };
 
-void word_reader_start(WordReader *reader, FILE *file, const char *path)
+static void word_reader_start(WordReader *reader, FILE *file, const char *path)
 {
     reader->file = file;
     reader->path = path;

@@ -16,8 +16,6 @@ typedef struct {
     int lookahead;
 } WordReader;
 
-// `path` names the stream in messages.
-void word_reader_start(WordReader *reader, FILE *file, const char *path);
 void word_reader_open(WordReader *reader, const char *path);
 void word_reader_close(WordReader *reader);
 

@@ -79,10 +79,7 @@ char *next_word(const Lines *lines, char **line)
 
 void fail_at(const Lines *lines, const char *format, ...)
 {
-    char message[400];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fail("%s:%d: %s", lines->path, lines->line, message);
+    fail_on_line(lines->path, lines->line, format, arguments);
 }

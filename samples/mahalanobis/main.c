@@ -1,7 +1,7 @@
 // mahalanobis's command line: read the tables, fit the points, print the distances.
 #include "../common/allocate.h"
+#include "../common/command_line.h"
 #include "../common/fail.h"
-#include "../common/option_values.h"
 #include "../common/output.h"
 #include "../common/progress.h"
 #include "../common/stopwatch.h"
@@ -9,7 +9,6 @@
 #include "cholesky.h"
 #include "distances.h"
 
-#include <getopt.h>
 #include <limits.h>
 #include <math.h>
 #include <stdbool.h>
@@ -25,57 +24,26 @@ typedef struct {
     const char *points, *queries, *output; // the last two may be null
 } Options;
 
-static void print_help(void)
-{
-    puts("usage: mahalanobis [--columns LIST] [--ridge R] POINTS.csv [QUERIES.csv]\n"
-         "\n"
-         "Prints the Mahalanobis distance of each query from the mean of the points, one a line.\n"
-         "Without QUERIES.csv, the points are the queries. The file - is standard input.\n"
-         "\n" TABLE_OPTIONS_HELP
-         "  --ridge R             add R to each variance, which mends a singular covariance (default: 0)\n"
-         "  -o, --output FILE     write to FILE, not to standard output\n"
-         "  --time                print the seconds of computing on standard error\n"
-         "  --help                this text");
-}
-
 static Options parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"columns", required_argument, NULL, 'c'},
-                                          {"skip", required_argument, NULL, 's'},
-                                          {"ridge", required_argument, NULL, 'r'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"time", no_argument, NULL, 't'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {NULL, 0, NULL, 0}};
+    static const Usage usage = {
+        "usage: mahalanobis [--columns LIST] [--ridge R] POINTS.csv [QUERIES.csv]\n"
+        "\n"
+        "Prints the Mahalanobis distance of each query from the mean of the points, one a line.\n"
+        "Without QUERIES.csv, the points are the queries. The file - is standard input.",
+        NULL, 2};
     Options options = {0};
-    for (int option = 0; (option = getopt_long(argc, argv, "ho:", known, NULL)) != -1;) {
-        switch (option) {
-        case 'c':
-            options.table.columns = optarg;
-            break;
-        case 's':
-            options.table.skip = integer_option("--skip", optarg, 0, INT_MAX);
-            break;
-        case 'r':
-            options.ridge = real_option("--ridge", optarg, 0, INFINITY);
-            break;
-        case 'o':
-            options.output = optarg;
-            break;
-        case 't':
-            options.time = true;
-            break;
-        case 'h':
-            print_help();
-            exit(EXIT_SUCCESS);
-        default: // getopt_long has said what is wrong
-            exit(EXIT_FAILURE);
-        }
-    }
-    if (argc - optind < 1 || argc - optind > 2)
+    const Option known[] = {TABLE_OPTIONS(options.table),
+                            REAL_OPTION("--ridge R", &options.ridge, 0, INFINITY,
+                                        "add R to each variance, which mends a singular covariance"),
+                            TEXT_OPTION("--output FILE", &options.output, "write to FILE, not to standard output"),
+                            END_OF_OPTIONS};
+    const CommandLine line = read_command_line(argc, argv, usage, known);
+    if (!line.files[0])
         fail("expected POINTS.csv [QUERIES.csv]; mahalanobis --help says more");
-    options.points = argv[optind];
-    options.queries = argv[optind + 1];
+    options.time = line.time;
+    options.points = line.files[0];
+    options.queries = line.files[1];
     return options;
 }
 

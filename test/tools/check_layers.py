@@ -18,6 +18,7 @@ LAYERS = (
     "rewrite",
     "plan",
     "lower",
+    "opencl",
     "emit",
     "report",
     "driver",

@@ -273,7 +273,8 @@ long long content(const Term *term)
     return divisor;
 }
 
-bool is_newer(const Atom *a, const Atom *b)
+// Whether `a` may depend on `b`, rather than the other way round.
+static bool is_newer(const Atom *a, const Atom *b)
 {
     return a->origin.newest != b->origin.newest ? a->origin.newest > b->origin.newest : a->serial > b->serial;
 }

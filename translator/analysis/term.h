@@ -97,8 +97,6 @@ const Atom *sole_atom(const Term *term);
 const Term *invariant_part(const Term *term);
 // The greatest common divisor of the coefficients.
 long long content(const Term *term);
-// Whether `a` may depend on `b`, rather than the other way round.
-bool is_newer(const Atom *a, const Atom *b);
 // NULL if it is invariant.
 const Atom *newest_atom(const Term *term);
 // Looks inside other atoms too.

@@ -160,8 +160,3 @@ const char *print_host_expression(const Expr *expr)
     Printer printer = {.is_host = true};
     return unwrapped(at_precedence(spell_expression(&printer, (Expr *)expr), PRECEDENCE_ASSIGN));
 }
-
-const char *print_host_type(const Type *type)
-{
-    return spell_type(&(Printer){.is_host = true}, type);
-}

@@ -21,6 +21,5 @@ const Listing *print_cuda(const Module *module);
 
 // The same spelling for host C and for messages: variables keep their names, or their `host_spelling`.
 const char *print_host_expression(const Expr *expr);
-const char *print_host_type(const Type *type);
 
 #endif

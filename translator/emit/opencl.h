@@ -2,7 +2,7 @@
 #ifndef GPUCC_EMIT_OPENCL_H
 #define GPUCC_EMIT_OPENCL_H
 
-#include "lower/opencl.h"
+#include "opencl/opencl.h"
 
 // `library` is the text of the files in runtime/opencl. This gives all the kernels as one program, for people to read.
 const char *print_opencl(const Module *module, OpenclKernels kernels, const char *library);

@@ -14,7 +14,7 @@
 #include <string.h>
 
 #include "emit/printer.h"
-#include "lower/opencl.h"
+#include "opencl/opencl.h"
 #include "support/arena.h"
 #include "support/diagnostics.h"
 

@@ -35,12 +35,6 @@ Var *new_local(const char *name, const Type *type)
     return NEW(Var, .kind = VAR_LOCAL, .name = name, .type = type);
 }
 
-Var *new_constant(const char *name, long long value)
-{
-    Expr *literal = make_integer(value);
-    return NEW(Var, .kind = VAR_CONSTANT, .name = name, .type = with_const(literal->type, true), .value = literal);
-}
-
 Function *new_function(FunctionKind kind, const char *name, const Type *result)
 {
     return NEW(Function, .kind = kind, .name = name, .type = NEW(Type, .kind = TYPE_FUNCTION, .element = result));

@@ -14,7 +14,6 @@ Exprs exprs_from(Expr *const *items, size_t count);
 Stmts stmts_from(Stmt *const *items, size_t count);
 
 Var *new_local(const char *name, const Type *type);
-Var *new_constant(const char *name, long long value);
 Function *new_function(FunctionKind kind, const char *name, const Type *result);
 
 Expr *make_typed_integer(const Type *type, long long value);

@@ -14,7 +14,7 @@ const Term *staged_side(const Tiling *tiling, const Patch *patch, size_t axis)
     return add(times(patch->pace[axis], tile_side(tiling, axis) - 1), patch->size[axis]);
 }
 
-const Term *staged_bytes(const Tiling *tiling, const Patch *patch, size_t axes)
+static const Term *staged_bytes(const Tiling *tiling, const Patch *patch, size_t axes)
 {
     const Term *bytes = constant(patch->place->element->size);
     for (size_t axis = 0; axis < axes; axis++)

@@ -20,6 +20,5 @@ bool plan_tiling(const Construct *construct, const Window *window, Tiling *tilin
 int tile_side(const Tiling *tiling, size_t axis);
 // The side, along one axis, of the box that a whole tile reads.
 const Term *staged_side(const Tiling *tiling, const Patch *patch, size_t axis);
-const Term *staged_bytes(const Tiling *tiling, const Patch *patch, size_t axes);
 
 #endif

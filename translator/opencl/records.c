@@ -1,6 +1,6 @@
 // Calls that the host makes on a kernel's behalf. OpenCL C has no variadic functions, so each is written out; and a
 // work-item cannot end itself, so after a call that does not return it finds its way out of the functions.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include "ir/walk.h"
 

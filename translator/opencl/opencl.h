@@ -1,6 +1,6 @@
 // Takes lowered kernels from CUDA's C++ down to OpenCL C 1.2.
-#ifndef GPUCC_LOWER_OPENCL_H
-#define GPUCC_LOWER_OPENCL_H
+#ifndef GPUCC_OPENCL_OPENCL_H
+#define GPUCC_OPENCL_OPENCL_H
 
 #include "ir/program.h"
 

@@ -1,9 +1,9 @@
 // What the passes for OpenCL share. They work on copies, and run in the order of this file.
-#ifndef GPUCC_LOWER_OPENCL_PASSES_H
-#define GPUCC_LOWER_OPENCL_PASSES_H
+#ifndef GPUCC_OPENCL_PASSES_H
+#define GPUCC_OPENCL_PASSES_H
 
 #include "lower/lowering.h"
-#include "lower/opencl.h"
+#include "opencl/opencl.h"
 
 typedef struct {
     const char *name, *comment;
@@ -43,24 +43,24 @@ Expr *local_memory(Porting *porting);
 // The kernel and all that it calls.
 Functions functions_of(const Porting *porting);
 
-// opencl_needs.c
+// needs.c
 void note_need(OpenclKernel *kernel, Need need, Location where);
 void find_arithmetic_needs(const Porting *porting);
 
-// opencl_bit_fields.c
+// bit_fields.c
 void replace_bit_fields(Function *function);
 
-// opencl_builtins.c: CUDA's names and our headers' templates, as OpenCL's and as snippets of the library
+// builtins.c: CUDA's names and our headers' templates, as OpenCL's and as snippets of the library
 void respell_builtins(Porting *porting, Function *function);
-// opencl_library_calls.c
+// library_calls.c
 void respell_library_call(Porting *porting, Expr *call);
-// opencl_operators.c. An object such as gpucc_sum(), or a lambda, as a function of a value and an operand.
+// operators.c. An object such as gpucc_sum(), or a lambda, as a function of a value and an operand.
 Expr *operator_function(Expr *object, const Type *type, const Type *operand);
 void bind_atomic_instruction(Porting *porting, Expr *call, const Expr *object, const Type *type, const Type *operand);
-// opencl_tiles.c. False if the builtin is not one of its own.
+// tiles.c. False if the builtin is not one of its own.
 bool respell_tiles(Porting *porting, Expr *call);
 
-// opencl_networks.c
+// networks.c
 typedef struct {
     const Type *word;
     int width, height, pitch;
@@ -72,7 +72,7 @@ typedef struct {
 Function *ranking_network(const RankRequest *request);
 Function *sorting_network(const Type *element, int count, bool is_descending);
 
-// opencl_lambdas.c
+// lambdas.c
 typedef struct {
     Vars parameters;
     Stmts body;
@@ -83,25 +83,25 @@ Lambda open_lambda(const Expr *lambda);
 void replace_lambda(Expr *lambda, Lambda parts);
 void lift_lambdas(const Porting *porting, Function *function);
 
-// opencl_barriers.c
+// barriers.c
 #define REJOIN "GPUCC_REJOIN"
 void rejoin_work_items(Function *kernel);
 
-// opencl_records.c: printf, exit and the other calls that the host makes
+// records.c: printf, exit and the other calls that the host makes
 void respell_record(Porting *porting, Expr *call);
 void unwind_after_stops(const Porting *porting);
 
-// opencl_spaces.c. It takes all the kernels, as they share their structs.
+// spaces.c. It takes all the kernels, as they share their structs.
 void infer_address_spaces(OpenclKernels kernels);
 AddressSpace space_of_object(const Expr *object);
 
-// opencl_pointers.c
+// pointers.c
 void hoist_stored_pointers(Porting *porting);
 
-// opencl_parameters.c
+// parameters.c
 void adapt_parameters(Porting *porting);
 
-// opencl_launches.c
+// launches.c
 void adapt_launches(const Module *module, Porting *porting);
 
 #endif

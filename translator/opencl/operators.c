@@ -1,5 +1,5 @@
 // The operators of gpucc_operators.h as functions for the types at hand, and the atomic instructions that match them.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include <string.h>
 

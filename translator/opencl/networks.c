@@ -1,5 +1,5 @@
 // The networks of gpucc_sort.h and gpucc_box_rank.h, spelt out, as OpenCL C cannot work one out while it compiles.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include "ir/walk.h"
 

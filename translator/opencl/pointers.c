@@ -1,6 +1,6 @@
 // A buffer has no address outside a kernel, so without shared virtual memory a pointer in memory means nothing. But
 // most such pointers, like `image->pixels`, lie where the launcher can find them. It reads those, and passes them.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include "ir/walk.h"
 

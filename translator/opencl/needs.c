@@ -1,5 +1,5 @@
 // What a kernel needs that some devices lack. The launch tests for it.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include "ir/walk.h"
 

@@ -1,6 +1,6 @@
 // PoCL 3 gives each edge that leaves a barrier's part of the code a copy of the later barriers, and then sends the
 // whole work-group down its first work-item's edge. So work-items must have met again before they leave such a part.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include "ir/walk.h"
 

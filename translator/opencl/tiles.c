@@ -1,6 +1,6 @@
 // The kernels that are a header and a few lambdas, as calls of the library's tiles. Where C++ passes any number of
 // values, these pass an array.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include <stdlib.h>
 #include <string.h>

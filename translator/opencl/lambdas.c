@@ -1,5 +1,5 @@
 // Makes a function of each lambda. What it captures becomes parameters, which the library's snippets pass along.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include "ir/walk.h"
 

@@ -1,5 +1,5 @@
 // Respells CUDA's own names as OpenCL's, and calls of our C++ headers as calls of the snippets in runtime/opencl.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include <stdlib.h>
 #include <string.h>

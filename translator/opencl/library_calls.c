@@ -1,5 +1,5 @@
 // Calls of C's library, as OpenCL's own functions or as snippets of runtime/opencl/c_library.cl.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Fits a kernel's launches to the device. One that is right for any work-group gets a smaller one if it must. One that
 // needs its own shape runs only if the device can have that, and leaves the loop to the next kernel if not.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include "ir/walk.h"
 

@@ -1,6 +1,6 @@
 // In OpenCL C 1.2 a pointer's type says which memory it points into. Here each pointer in each type gets a Type of its
 // own, those between which a value flows are joined, and each set takes the space of the objects that it points to.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include "ir/walk.h"
 #include "support/diagnostics.h"

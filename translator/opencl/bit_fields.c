@@ -1,6 +1,6 @@
 // OpenCL C has no bit-fields. A struct is printed with plain bytes in their place, and two snippets read and write
 // those.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include "ir/walk.h"
 

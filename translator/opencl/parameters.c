@@ -1,6 +1,6 @@
 // An OpenCL kernel takes buffers and plain values. So a pointer comes as its buffer and an offset, and a struct of ours
 // that holds pointers comes member by member. The kernel's first lines put them together again.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include <string.h>
 

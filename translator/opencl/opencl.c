@@ -1,6 +1,6 @@
 // Kernels are lowered once, for CUDA's C++. These passes then do what that compiler would have done and OpenCL's will
 // not: they make functions of lambdas, say what each template is given, and find each pointer's address space.
-#include "lower/opencl_passes.h"
+#include "opencl/passes.h"
 
 #include <string.h>
 
