@@ -3,6 +3,7 @@
 #ifndef SAMPLES_TABLE_H
 #define SAMPLES_TABLE_H
 
+#include <limits.h>
 #include <stddef.h>
 
 typedef struct {

@@ -168,8 +168,7 @@ int main(int argc, char **argv)
         CHOICE_OPTION("--loss kl|euclidean", &options.loss, "what they make smaller"),
         INTEGER_OPTION("--window N", &options.window, 16, 65536, "samples in a frame, a power of two"),
         REAL_OPTION("--seconds S", &options.seconds, 0.01, 36000, "of the built-in tune"),
-        TEXT_OPTION("--columns LIST", &options.table.columns, "of the table, counting from 1, such as 1-4,7"),
-        INTEGER_OPTION("--skip N", &options.table.skip, 0, 1e9, "lines at the top of the table"),
+        TABLE_OPTIONS(options.table),
         TEXT_OPTION("--output PREFIX", &options.prefix, "write PREFIX-1.wav and so on, or PREFIX-w.csv and -h.csv"),
         PICTURE_OPTION(&options.picture, "draw the spectrogram, or H"),
         END_OF_OPTIONS};
